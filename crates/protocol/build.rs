@@ -1,0 +1,9 @@
+fn main() -> Result<(), Box<dyn std::error::Error>> {
+    println!("cargo::rerun-if-changed=../../proto");
+    let schema = protox::compile(["artel/link.proto"], ["../../proto"])?;
+    prost_build::Config::new()
+        .bytes(["."])
+        .message_attribute(".artel.SocketId", "#[derive(PartialOrd, Ord)]")
+        .compile_fds(schema)?;
+    Ok(())
+}
