@@ -4,6 +4,8 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     prost_build::Config::new()
         .bytes(["."])
         .message_attribute(".artel.SocketId", "#[derive(PartialOrd, Ord)]")
+        .message_attribute(".artel.Id", "#[derive(PartialOrd, Ord)]")
+        .skip_debug([".artel.Id"])
         .compile_fds(schema)?;
     Ok(())
 }

@@ -1,5 +1,7 @@
 //! Wire and stored messages, generated from `proto/`.
 
+mod shorthand;
+
 include!(concat!(env!("OUT_DIR"), "/artel.rs"));
 
 /// Sent in every hello and welcome.

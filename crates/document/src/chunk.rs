@@ -1,0 +1,162 @@
+//! Cuts partitions into chunks and reads them back. Equal partitions give equal bytes.
+
+use artel_protocol::{Chunk, Column, FORMAT_VERSION, Shape};
+use bytes::Bytes;
+use foldhash::HashMap;
+use prost::Message;
+
+use crate::{Damaged, Document, Id, Object, Partition, Position, ValueRef, check_format_version, tree::OBJECT_BYTES};
+
+/// The mean size of a chunk, as [`Document::bytes`] counts. It compresses to well under 1 MB.
+pub const TARGET_BYTES: u64 = 2 << 20;
+
+/// A chunk is cut at this many times the target even if no object asks for it.
+const MOST_TARGETS: u64 = 4;
+
+/// Keys are stored once per chunk but count once per object, so a forged chunk could be slow to read.
+const MOST_KEY_BYTES: usize = 1 << 30;
+
+pub struct Encoded {
+    pub partition: Partition,
+    pub objects: u32,
+    pub bytes: Bytes,
+}
+
+/// Hands `sink` the chunks of every partition in `document`, in order.
+pub fn encode<E>(
+    document: &Document,
+    target_bytes: u64,
+    mut sink: impl FnMut(Encoded) -> Result<(), E>,
+) -> Result<(), E> {
+    for (partition, tops) in document.partition_tops() {
+        let mut writer = Writer::default();
+        let mut objects = document.walk(&tops, |object| object.partition() == partition).peekable();
+        while let Some(object) = objects.next() {
+            let bytes = writer.push(object);
+            // Each object decides alone, with a chance that follows its size. An edit elsewhere
+            // cannot move the cut, and the other chunks keep their hashes.
+            let asks_for_cut = scatter(object.id) % target_bytes < bytes;
+            if asks_for_cut || writer.bytes > MOST_TARGETS * target_bytes || objects.peek().is_none() {
+                sink(std::mem::take(&mut writer).finish(partition))?;
+            }
+        }
+    }
+    Ok(())
+}
+
+/// The finaliser of SplitMix64. Changing it would rewrite every chunk.
+fn scatter(id: Id) -> u64 {
+    let mut bits = (u64::from(id.session) << 32 | u64::from(id.counter)).wrapping_add(0x9e37_79b9_7f4a_7c15);
+    bits = (bits ^ bits >> 30).wrapping_mul(0xbf58_476d_1ce4_e5b9);
+    bits = (bits ^ bits >> 27).wrapping_mul(0x94d0_49bb_1331_11eb);
+    bits ^ bits >> 31
+}
+
+#[derive(Default)]
+struct Writer<'a> {
+    chunk: Chunk,
+    previous: Id,
+    indexes: HashMap<Id, u32>,
+    columns: Vec<(&'a str, Vec<u8>)>,
+    column_indexes: HashMap<&'a str, u32>,
+    shape_indexes: HashMap<Vec<u32>, u32>,
+    bytes: u64,
+}
+
+impl<'a> Writer<'a> {
+    /// Returns the object's size.
+    fn push(&mut self, object: Object<'a>) -> u64 {
+        let chunk = &mut self.chunk;
+        let index = chunk.positions.len() as u32;
+        chunk.session_steps.push(i64::from(object.id.session) - i64::from(self.previous.session));
+        chunk.counter_steps.push(i64::from(object.id.counter) - i64::from(self.previous.counter));
+        let distance = self.indexes.get(&object.parent()).map_or(0, |parent| index - parent);
+        chunk.parent_distances.push(distance);
+        if distance == 0 {
+            chunk.outside_parents.push(object.parent());
+        }
+        chunk.positions.push(object.position().as_str().to_owned());
+        self.previous = object.id;
+        self.indexes.insert(object.id, index);
+
+        let mut bytes = OBJECT_BYTES;
+        let mut shape = Vec::new();
+        for (key, value) in object.props() {
+            let column = *self.column_indexes.entry(key).or_insert_with(|| {
+                self.columns.push((key, Vec::new()));
+                self.columns.len() as u32 - 1
+            });
+            self.columns[column as usize].1.extend_from_slice(value.0);
+            shape.push(column);
+            bytes += (key.len() + value.0.len()) as u64;
+        }
+        let shape_index = *self.shape_indexes.entry(shape).or_insert_with_key(|shape| {
+            chunk.shapes.push(Shape { columns: shape.clone() });
+            chunk.shapes.len() as u32 - 1
+        });
+        chunk.shape_indexes.push(shape_index);
+        self.bytes += bytes;
+        bytes
+    }
+
+    fn finish(self, partition: Partition) -> Encoded {
+        let columns = self.columns.into_iter().map(|(key, values)| Column { key: key.into(), values: values.into() });
+        let chunk = Chunk { version: FORMAT_VERSION, columns: columns.collect(), ..self.chunk };
+        Encoded { partition, objects: chunk.positions.len() as u32, bytes: chunk.encode_to_vec().into() }
+    }
+}
+
+/// Adds a chunk's objects to `document`.
+pub fn decode(document: &mut Document, partition: Partition, bytes: Bytes) -> Result<(), Damaged> {
+    let chunk = Chunk::decode(bytes)?;
+    check_format_version("a chunk", chunk.version)?;
+    let mut reader = Reader {
+        chunk: &chunk,
+        ids: Vec::new(),
+        outside_parents: chunk.outside_parents.iter(),
+        columns: chunk.columns.iter().map(|column| &column.values[..]).collect(),
+        key_bytes_left: MOST_KEY_BYTES,
+    };
+    let mut props = Vec::new();
+    for index in 0..chunk.positions.len() {
+        let (id, parent, position) = reader
+            .read(index, &mut props)
+            .ok_or_else(|| Damaged(format!("a chunk is malformed at its object {index}")))?;
+        document.insert(id, parent, position, partition, props.drain(..))?;
+    }
+    match reader.columns.iter().all(|rest| rest.is_empty()) {
+        true => Ok(()),
+        false => Err(Damaged("a chunk holds values that belong to no object".into())),
+    }
+}
+
+struct Reader<'a> {
+    chunk: &'a Chunk,
+    ids: Vec<Id>,
+    outside_parents: std::slice::Iter<'a, Id>,
+    columns: Vec<&'a [u8]>,
+    key_bytes_left: usize,
+}
+
+impl<'a> Reader<'a> {
+    fn read(&mut self, index: usize, props: &mut Vec<(&'a str, &'a [u8])>) -> Option<(Id, Id, Position)> {
+        let chunk = self.chunk;
+        let previous = self.ids.last().copied().unwrap_or_default();
+        let step = |from: u32, steps: &[i64]| u32::try_from(i64::from(from).checked_add(*steps.get(index)?)?).ok();
+        let id = Id::new(step(previous.session, &chunk.session_steps)?, step(previous.counter, &chunk.counter_steps)?);
+        let parent = match *chunk.parent_distances.get(index)? {
+            0 => *self.outside_parents.next()?,
+            distance => self.ids[index.checked_sub(distance as usize)?],
+        };
+        self.ids.push(id);
+        for &column in &chunk.shapes.get(*chunk.shape_indexes.get(index)? as usize)?.columns {
+            let key = chunk.columns.get(column as usize)?.key.as_str();
+            self.key_bytes_left = self.key_bytes_left.checked_sub(key.len())?;
+            if props.last().is_some_and(|(earlier, _)| *earlier >= key) {
+                return None;
+            }
+            props.push((key, ValueRef::split_off(&mut self.columns[column as usize])?.0));
+        }
+        Some((id, parent, Position::parse(&chunk.positions[index])?))
+    }
+}

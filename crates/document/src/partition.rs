@@ -1,0 +1,45 @@
+use artel_protocol as wire;
+
+use crate::Id;
+
+/// The unit that is stored, loaded and changed on its own. Every object is in exactly one.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Partition {
+    /// The page objects.
+    Pages,
+    /// A page's content: its components and styles with their subtrees if `shared`, else the rest.
+    Content { page: Id, shared: bool },
+}
+
+impl Partition {
+    /// The partition of an object of type `kind` under `parent`, which is in this partition.
+    pub(crate) fn below(self, parent: Id, kind: Option<&str>) -> Partition {
+        let starts_shared = matches!(kind, Some("component" | "style"));
+        match self {
+            Partition::Pages if parent == Id::ROOT => Partition::Pages,
+            Partition::Pages => Partition::Content { page: parent, shared: starts_shared },
+            Partition::Content { page, shared } => Partition::Content { page, shared: shared || starts_shared },
+        }
+    }
+
+    pub fn page(self) -> Option<Id> {
+        match self {
+            Partition::Pages => None,
+            Partition::Content { page, .. } => Some(page),
+        }
+    }
+
+    pub fn from_wire(partition: Option<wire::Partition>) -> Partition {
+        partition.map_or(Partition::Pages, |wire::Partition { page, shared }| Partition::Content {
+            page: page.unwrap_or_default(),
+            shared,
+        })
+    }
+
+    pub fn to_wire(self) -> Option<wire::Partition> {
+        match self {
+            Partition::Pages => None,
+            Partition::Content { page, shared } => Some(wire::Partition { page: Some(page), shared }),
+        }
+    }
+}
