@@ -1,0 +1,17 @@
+export class ArtelError extends Error {
+  override readonly name = "ArtelError";
+  /** Stable, for programs. When the server refused a request, this is its code. */
+  readonly code: string;
+  /** The HTTP status, if the server refused a request. */
+  readonly status: number | undefined;
+
+  constructor(code: string, message: string, options: { status?: number; cause?: unknown } = {}) {
+    super(message, options);
+    this.code = code;
+    this.status = options.status;
+  }
+}
+
+export function messageOf(error: unknown): string {
+  return error instanceof Error ? error.message : String(error);
+}

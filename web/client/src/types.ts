@@ -1,0 +1,180 @@
+/** An object's id, written `session:counter`. */
+export type ObjectId = string;
+
+/** What JSON can say. Numbers are finite. */
+export type Value = null | boolean | number | string | readonly Value[] | { readonly [key: string]: Value };
+
+export type Props = { readonly [key: string]: Value };
+
+/** A value to write. As in JSON, a field that is `undefined` is left out. */
+export type ValueInput = null | boolean | number | string | readonly ValueInput[] | PropsInput;
+
+/** Properties to write. `undefined` removes one. */
+export type PropsInput = { readonly [key: string]: ValueInput | undefined };
+
+/** An immutable snapshot. It is replaced when, and only when, the object changes. */
+export interface ArtelObject {
+  readonly id: ObjectId;
+  readonly parent: ObjectId;
+  /** Orders the object among its siblings, by plain string comparison. */
+  readonly position: string;
+  readonly props: Props;
+}
+
+export interface User {
+  readonly id: string;
+  readonly name: string;
+}
+
+export type Role = "view" | "comment" | "edit";
+
+export type Status = "connecting" | "online" | "offline" | "revoked" | "closed";
+
+/** Each call takes effect at once, so later calls and `file.get` see it. */
+export interface Transaction {
+  /** `index` is the place among the siblings, back to front; last if omitted. */
+  create(object: { parent: ObjectId; props?: PropsInput; index?: number }): ObjectId;
+  set(id: ObjectId, props: PropsInput): void;
+  unset(id: ObjectId, ...keys: string[]): void;
+  /** Keeps the object's spot on the canvas unless `props` gives `x` and `y`. */
+  move(id: ObjectId, to: { parent: ObjectId; index?: number; props?: PropsInput }): void;
+  /** Deletes the object and what is now inside it. */
+  delete(id: ObjectId): void;
+}
+
+export type RefusalReason =
+  | "invalid"
+  | "missing"
+  | "exists"
+  | "parent-missing"
+  | "parent-changed"
+  | "value-changed"
+  | "cycle"
+  | "misplaced"
+  | "fixed"
+  | "last-page"
+  | "read-only"
+  | "key-limit"
+  | "value-limit"
+  | "nesting-limit"
+  | "property-limit"
+  | "depth-limit"
+  | "position-limit"
+  | "file-limit"
+  | "batch-limit";
+
+/** An operation that had no effect. The rest of its edit stands. */
+export interface Refusal {
+  readonly id: ObjectId;
+  readonly reason: RefusalReason;
+  readonly message: string;
+}
+
+export interface Edit {
+  /** Resolves when the edit is durable. Rejects if the file is closed or access is lost before then. */
+  readonly saved: Promise<{ readonly refused: readonly Refusal[] }>;
+}
+
+export interface Gesture {
+  end(): void;
+}
+
+/** What differs from the last event. An object may be both `changed` and `moved`. */
+export interface Change {
+  /** Parents come before their children. */
+  readonly created: readonly ObjectId[];
+  /** Their properties differ. */
+  readonly changed: readonly ObjectId[];
+  /** Their parent or position differs. */
+  readonly moved: readonly ObjectId[];
+  /** Descendants included. */
+  readonly deleted: readonly ObjectId[];
+  /** Caused by `edit`, `undo` or `redo` on this file. */
+  readonly local: boolean;
+}
+
+/** Something that the person should be told. It goes away when its cause does. */
+export interface Problem {
+  readonly code: "server-storage" | "browser-storage" | "rewound" | "stranded" | "load" | "presence";
+  readonly message: string;
+}
+
+/** Another connection to the file. */
+export interface Peer {
+  /** Tells apart two tabs of one user. */
+  readonly id: string;
+  readonly user: User;
+  readonly state: Props;
+}
+
+export interface Presence {
+  /** Merges keys into what the others see. `undefined` removes one. */
+  set(state: PropsInput): void;
+  readonly others: readonly Peer[];
+}
+
+export interface FileEvents {
+  change: Change;
+  /** Also fires when `unsaved`, `problems`, `role`, `name`, `canUndo` or `canRedo` changes. */
+  status: Status;
+  presence: readonly Peer[];
+  refused: readonly Refusal[];
+}
+
+export interface ArtelFile {
+  readonly id: string;
+  readonly name: string;
+  readonly user: User;
+  readonly role: Role;
+  readonly status: Status;
+  readonly problems: readonly Problem[];
+  /** How many edits are not yet durable on the server. */
+  readonly unsaved: number;
+  readonly presence: Presence;
+
+  /** The visible pages, in order. */
+  readonly pages: readonly ArtelObject[];
+  get(id: ObjectId): ArtelObject | undefined;
+  /** Back to front. The same array until the order changes. */
+  children(id: ObjectId): readonly ObjectId[];
+  /** Resolves when the page's objects can be read and edited. */
+  loadPage(id: ObjectId): Promise<void>;
+  /** The bytes of an image that the file refers to. */
+  loadAsset(hash: string): Promise<Blob>;
+
+  /** Visible at once, and one undo step. If `build` throws, nothing changes. */
+  edit(build: (tx: Transaction) => void): Edit;
+  /** Edits until `end()` are one undo step. */
+  gesture(): Gesture;
+  readonly canUndo: boolean;
+  readonly canRedo: boolean;
+  undo(): Edit;
+  redo(): Edit;
+  /** Resolves when nothing is unsaved. Rejects if the file is closed or access is lost before then. */
+  saved(): Promise<void>;
+  /** The unsaved edits, as JSON. */
+  exportUnsaved(): Blob;
+
+  /** Returns a function that removes the listener. */
+  on<Name extends keyof FileEvents>(name: Name, listener: (event: FileEvents[Name]) => void): () => void;
+  /** Works offline until `connect()`. */
+  disconnect(): void;
+  /** Also ends the wait before the next attempt to reconnect. */
+  connect(): void;
+  close(): Promise<void>;
+}
+
+export interface OpenOptions {
+  /** The server's address. In a browser, the page's own origin if omitted. */
+  server?: string | URL;
+  /** The file's id. */
+  file: string;
+  /** An API key. With neither `key` nor `auth`, a browser's cookie is used. */
+  key?: string;
+  /** Fetches a grant from the application's own back end. Called for each new token. */
+  auth?: () => Promise<string>;
+  /** Keep the file and unsaved edits in IndexedDB. On by default in browsers. */
+  offline?: boolean;
+  /** Gives up opening. It has no effect once the file is open. */
+  signal?: AbortSignal;
+}
