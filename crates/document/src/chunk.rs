@@ -5,7 +5,9 @@ use bytes::Bytes;
 use foldhash::HashMap;
 use prost::Message;
 
-use crate::{Damaged, Document, Id, Object, Partition, Position, ValueRef, check_format_version, tree::OBJECT_BYTES};
+use crate::{
+    Damaged, Document, Id, Object, Partition, Position, ValueRef, check_format_version, tree::OBJECT_BYTES,
+};
 
 /// The mean size of a chunk, as [`Document::bytes`] counts. It compresses to well under 1 MB.
 pub const TARGET_BYTES: u64 = 2 << 20;
@@ -100,7 +102,8 @@ impl<'a> Writer<'a> {
     }
 
     fn finish(self, partition: Partition) -> Encoded {
-        let columns = self.columns.into_iter().map(|(key, values)| Column { key: key.into(), values: values.into() });
+        let columns =
+            self.columns.into_iter().map(|(key, values)| Column { key: key.into(), values: values.into() });
         let chunk = Chunk { version: FORMAT_VERSION, columns: columns.collect(), ..self.chunk };
         Encoded { partition, objects: chunk.positions.len() as u32, bytes: chunk.encode_to_vec().into() }
     }
@@ -142,8 +145,12 @@ impl<'a> Reader<'a> {
     fn read(&mut self, index: usize, props: &mut Vec<(&'a str, &'a [u8])>) -> Option<(Id, Id, Position)> {
         let chunk = self.chunk;
         let previous = self.ids.last().copied().unwrap_or_default();
-        let step = |from: u32, steps: &[i64]| u32::try_from(i64::from(from).checked_add(*steps.get(index)?)?).ok();
-        let id = Id::new(step(previous.session, &chunk.session_steps)?, step(previous.counter, &chunk.counter_steps)?);
+        let step =
+            |from: u32, steps: &[i64]| u32::try_from(i64::from(from).checked_add(*steps.get(index)?)?).ok();
+        let id = Id::new(
+            step(previous.session, &chunk.session_steps)?,
+            step(previous.counter, &chunk.counter_steps)?,
+        );
         let parent = match *chunk.parent_distances.get(index)? {
             0 => *self.outside_parents.next()?,
             distance => self.ids[index.checked_sub(distance as usize)?],

@@ -12,6 +12,8 @@ pub struct Limits {
     /// As [`crate::Document::bytes`] counts. Unlike a compressed size, that is known after every
     /// operation, so deleting makes room at once.
     pub file_bytes: u64,
+    /// The effects of one batch. A few moves across pages can make far more than they weigh.
+    pub batch_bytes: u64,
 }
 
 impl Limits {
@@ -24,6 +26,7 @@ impl Limits {
         tree_depth: usize::MAX,
         position_bytes: usize::MAX,
         file_bytes: u64::MAX,
+        batch_bytes: u64::MAX,
     };
 
     /// The most that `value_nesting` may be set to. Values are read recursively, here and in clients.
@@ -40,6 +43,7 @@ impl Default for Limits {
             tree_depth: 1_024,
             position_bytes: 16 << 10,
             file_bytes: 8 << 30,
+            batch_bytes: 256 << 20,
         }
     }
 }

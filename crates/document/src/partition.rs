@@ -18,7 +18,9 @@ impl Partition {
         match self {
             Partition::Pages if parent == Id::ROOT => Partition::Pages,
             Partition::Pages => Partition::Content { page: parent, shared: starts_shared },
-            Partition::Content { page, shared } => Partition::Content { page, shared: shared || starts_shared },
+            Partition::Content { page, shared } => {
+                Partition::Content { page, shared: shared || starts_shared }
+            }
         }
     }
 

@@ -130,7 +130,8 @@ mod tests {
         longest_after_inserting(|len| random.random_range(0..=len));
         let mut awkward = || {
             let len = random.random_range(1..7);
-            let text: String = (0..len).map(|_| [' ', '!', 'O', '}', '~'][random.random_range(0..5)]).collect();
+            let text: String =
+                (0..len).map(|_| [' ', '!', 'O', '}', '~'][random.random_range(0..5)]).collect();
             Position::parse(&text)
         };
         for _ in 0..50_000 {

@@ -136,6 +136,12 @@ impl Document {
         std::iter::successors(self.get(id), |object| self.get(object.parent()))
     }
 
+    /// Where the object's own coordinates begin, on its page.
+    pub fn origin_of(&self, id: Id) -> [f64; 2] {
+        let sum = self.ancestry(id).map(Object::offset).fold([0.0; 2], |[x, y], [dx, dy]| [x + dx, y + dy]);
+        sum.map(|sum: f64| sum.clamp(f64::MIN, f64::MAX))
+    }
+
     /// Everything below `parent`, depth first in sibling order.
     pub fn descendants(&self, parent: Id) -> impl Iterator<Item = Object<'_>> {
         self.walk(self.children(parent), |_| true)
@@ -288,7 +294,8 @@ impl Document {
         let node = &self.nodes[&id];
         let below = |other: &Id| (&self.nodes[other].position, *other) < (&node.position, id);
         let siblings = self.children(node.parent);
-        let index = if siblings.last().is_none_or(below) { siblings.len() } else { siblings.partition_point(below) };
+        let index =
+            if siblings.last().is_none_or(below) { siblings.len() } else { siblings.partition_point(below) };
         (node.parent, index)
     }
 

@@ -163,7 +163,9 @@ fn token<'a>(rest: &mut &'a [u8]) -> Option<Token<'a>> {
         Marker::FixArray(_) | Marker::Array16 | Marker::Array32 => {
             Token::Array(rmp::decode::read_array_len(rest).ok()?)
         }
-        Marker::FixMap(_) | Marker::Map16 | Marker::Map32 => Token::Map(rmp::decode::read_map_len(rest).ok()?),
+        Marker::FixMap(_) | Marker::Map16 | Marker::Map32 => {
+            Token::Map(rmp::decode::read_map_len(rest).ok()?)
+        }
         Marker::F32 => Token::Number(rmp::decode::read_f32(rest).ok().filter(|n| n.is_finite())?.into()),
         Marker::F64 => Token::Number(rmp::decode::read_f64(rest).ok().filter(|n| n.is_finite())?),
         _ => Token::Number(rmp::decode::read_int(rest).ok()?),
@@ -192,8 +194,17 @@ mod tests {
     fn what_json_cannot_say_is_refused() {
         let nan = [&[0xcb][..], &f64::NAN.to_be_bytes()].concat();
         let proto = Value::from_json(&json!({"__proto__": 1})).0;
-        let cases: [&[u8]; 9] =
-            [&[], &[0xc1], &[0xc4, 0], &[0xa1, 0xff], &[0x81, 1, 1], &[1, 1], &[0xdd, 255, 0, 0, 0], &nan, &proto];
+        let cases: [&[u8]; 9] = [
+            &[],
+            &[0xc1],
+            &[0xc4, 0],
+            &[0xa1, 0xff],
+            &[0x81, 1, 1],
+            &[1, 1],
+            &[0xdd, 255, 0, 0, 0],
+            &nan,
+            &proto,
+        ];
         for bytes in cases {
             assert_eq!(check(bytes), Err(Reason::Invalid), "{bytes:x?}");
         }
@@ -207,7 +218,8 @@ mod tests {
         let two_as_f32 = [0xca, 0x40, 0, 0, 0];
         assert!(ValueRef(&two_as_f32).same_as(ValueRef(&[2])));
         assert!(!ValueRef(&[]).same_as(ValueRef(&[0xc0])));
-        let (ab, ba) = (Value::from_json(&json!({"a": 1, "b": 2})), Value::from_json(&json!({"b": 2, "a": 1})));
+        let (ab, ba) =
+            (Value::from_json(&json!({"a": 1, "b": 2})), Value::from_json(&json!({"b": 2, "a": 1})));
         assert!(ValueRef(&ab.0).same_as(ValueRef(&ba.0)));
     }
 }

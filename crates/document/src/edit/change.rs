@@ -49,8 +49,14 @@ impl Edit<'_> {
         let mut stack = vec![(object, destination)];
         while let Some((mover, to)) = stack.pop() {
             let place = Some(if mover.id == id { place.clone() } else { mover.place() });
-            crossing.push((mover.id, mover.partition(), to, InsertEffect { place, props: mover.owned_props() }));
-            let children = self.document.children(mover.id).iter().rev().filter_map(|&id| self.document.get(id));
+            crossing.push((
+                mover.id,
+                mover.partition(),
+                to,
+                InsertEffect { place, props: mover.owned_props() },
+            ));
+            let children =
+                self.document.children(mover.id).iter().rev().filter_map(|&id| self.document.get(id));
             let children = children.map(|child| (child, to.below(mover.id, child.kind())));
             stack.extend(children.filter(|(child, to)| child.partition() != *to));
         }
@@ -94,10 +100,14 @@ impl Edit<'_> {
     fn emit(&mut self, partition: Partition, id: Id, kind: Kind) {
         let effect = Effect { partition: partition.to_wire(), id: Some(id), kind: Some(kind) };
         self.document.apply(&effect).expect("the rules have checked this change");
+        self.effect_bytes += prost::Message::encoded_len(&effect) as u64;
         // A drag writes x and then y; one effect carries both.
         let earlier = self.outcome.effects.last_mut().filter(|earlier| earlier.id == effect.id);
         match (earlier.and_then(|earlier| earlier.kind.as_mut()), effect) {
-            (Some(Kind::Update(earlier)), Effect { kind: Some(Kind::Update(later @ UpdateEffect { place: None, .. })), .. }) => {
+            (
+                Some(Kind::Update(earlier)),
+                Effect { kind: Some(Kind::Update(later @ UpdateEffect { place: None, .. })), .. },
+            ) => {
                 earlier.props.extend(later.props);
             }
             (_, effect) => self.outcome.effects.push(effect),

@@ -75,11 +75,13 @@ impl Edit<'_> {
     /// Lifts `id` across the gap to just in front of `behind`, keeping its spot on the canvas.
     fn rescue(&mut self, id: Id, gap: Gap, behind: Id) {
         let document = &*self.document;
-        let (Some(object), Some(top), Some(behind)) = (document.get(id), document.get(gap.top), document.get(behind))
+        let (Some(object), Some(top), Some(behind)) =
+            (document.get(id), document.get(gap.top), document.get(behind))
         else {
             return;
         };
-        let other_page = || document.visible_pages().find(|page| page.id != top.id).map(|page: Object| page.id);
+        let other_page =
+            || document.visible_pages().find(|page| page.id != top.id).map(|page: Object| page.id);
         let (parent, position) = match top.parent() {
             Id::ROOT => match other_page() {
                 Some(page) => (page, document.position_on_top(page)),

@@ -13,7 +13,12 @@ fn old_value<'a>(object: Object<'a>, key: &str) -> ValueRef<'a> {
 
 fn set_back(object: Object<'_>, prop: &Prop, parent: Option<Id>) -> Option<Operation> {
     let old = old_value(object, &prop.key);
-    let set = SetOperation { key: prop.key.clone(), value: old.to_bytes(), parent, expect: Some(prop.value.clone()) };
+    let set = SetOperation {
+        key: prop.key.clone(),
+        value: old.to_bytes(),
+        parent,
+        expect: Some(prop.value.clone()),
+    };
     (!old.same_as(ValueRef(&prop.value))).then(|| Operation::new(object.id, Kind::Set(set)))
 }
 
@@ -28,9 +33,7 @@ pub(super) fn of_insert(id: Id) -> Operation {
 
 pub(super) fn of_remove(document: &Document, object: Object<'_>) -> Operation {
     let fallback = object.partition().page().map(|page| {
-        let offsets = document.ancestry(object.id).map(Object::offset);
-        let sum = offsets.fold([0.0; 2], |sum: [f64; 2], [x, y]| [sum[0] + x, sum[1] + y]);
-        let [x, y] = sum.map(|sum| sum.clamp(f64::MIN, f64::MAX));
+        let [x, y] = document.origin_of(object.id);
         Fallback { page: Some(page), x, y }
     });
     let create = CreateOperation { place: Some(object.place()), props: object.owned_props(), fallback };
@@ -42,7 +45,8 @@ pub(super) fn of_remove(document: &Document, object: Object<'_>) -> Operation {
 pub(super) fn of_relocate(object: Object<'_>, parent: Id, props: &[Prop]) -> Vec<Operation> {
     let goes_with_move = |key: &str| is_coordinate(key) && parent != object.parent();
     let others = props.iter().filter(|prop| !goes_with_move(&prop.key));
-    let mut inverse: Vec<_> = others.filter_map(|prop| set_back(object, prop, Some(object.parent()))).collect();
+    let mut inverse: Vec<_> =
+        others.filter_map(|prop| set_back(object, prop, Some(object.parent()))).collect();
     let coordinates = ["x", "y"].into_iter().filter(|key| goes_with_move(key));
     let props = coordinates.map(|key| Prop::new(key, old_value(object, key).to_bytes())).collect();
     let back = MoveOperation { place: Some(object.place()), props, from: Some(parent) };

@@ -16,6 +16,7 @@ pub struct Edit<'a> {
     document: &'a mut Document,
     limits: &'a Limits,
     outcome: Outcome,
+    effect_bytes: u64,
     wants_inverse: bool,
 }
 
@@ -29,7 +30,7 @@ pub struct Outcome {
 
 impl<'a> Edit<'a> {
     pub fn new(document: &'a mut Document, limits: &'a Limits) -> Edit<'a> {
-        Edit { document, limits, outcome: Outcome::default(), wants_inverse: false }
+        Edit { document, limits, outcome: Outcome::default(), effect_bytes: 0, wants_inverse: false }
     }
 
     pub fn with_inverse(self) -> Edit<'a> {
@@ -41,7 +42,8 @@ impl<'a> Edit<'a> {
         // All that adds to the file is judged together, so that a paste is not cut off half way.
         // A delete may have made room, so what follows it is judged again.
         let mut index = 0;
-        for stretch in operations.split_inclusive(|operation| matches!(operation.kind, Some(Kind::Delete(_)))) {
+        for stretch in operations.split_inclusive(|operation| matches!(operation.kind, Some(Kind::Delete(_))))
+        {
             let growth: u64 = stretch.iter().map(|operation| self.growth(operation)).sum();
             let full = self.document.bytes().saturating_add(growth) > self.limits.file_bytes;
             for operation in stretch {
@@ -61,6 +63,8 @@ impl<'a> Edit<'a> {
     fn run_one(&mut self, operation: &Operation) -> Result<(), Reason> {
         let id = operation.id.unwrap_or_default();
         match operation.kind.as_ref().ok_or(Reason::Invalid)? {
+            // Sets and creates make about as much as they weigh, which was limited when they came.
+            Kind::Move(_) if self.effect_bytes > self.limits.batch_bytes => Err(Reason::BatchLimit),
             Kind::Set(set) => self.set(id, set),
             Kind::Create(create) => self.create(id, create),
             Kind::Move(to) => self.move_object(id, to),

@@ -18,7 +18,8 @@ impl Edit<'_> {
             let actual = object.get(&set.key).unwrap_or(ValueRef(&[]));
             let expected = ValueRef(expected);
             // Comparing decodes both, so the expected value is held to the limits too.
-            let same = expected == actual || (expected.check(self.limits).is_ok() && expected.same_as(actual));
+            let same =
+                expected == actual || (expected.check(self.limits).is_ok() && expected.same_as(actual));
             refuse_if(!same, Reason::ValueChanged)?;
         }
         let [prop] = props;
@@ -52,7 +53,10 @@ impl Edit<'_> {
         if let Some(fallback) = fallback {
             refuse_if(!fallback.x.is_finite() || !fallback.y.is_finite(), Reason::Invalid)?;
             props.retain(|prop| !is_coordinate(&prop.key));
-            props.extend([Prop::new("x", Value::number(fallback.x)), Prop::new("y", Value::number(fallback.y))]);
+            props.extend([
+                Prop::new("x", Value::number(fallback.x)),
+                Prop::new("y", Value::number(fallback.y)),
+            ]);
         }
         self.insert(id, page, self.document.position_on_top(page), props);
         Ok(())
@@ -82,7 +86,10 @@ impl Edit<'_> {
     }
 
     pub(super) fn check_not_last_page(&self, object: Object<'_>) -> Result<(), Reason> {
-        refuse_if(object.is_visible_page() && self.document.visible_pages().nth(1).is_none(), Reason::LastPage)
+        refuse_if(
+            object.is_visible_page() && self.document.visible_pages().nth(1).is_none(),
+            Reason::LastPage,
+        )
     }
 
     fn check_writes(&self, object: Object<'_>, props: &[Prop]) -> Result<(), Reason> {
