@@ -9,7 +9,7 @@ use crate::{
 
 /// Something that access rests on. A token names all of its scopes, and dies with any of them.
 #[derive(Debug, Clone, Copy)]
-pub enum Scope<'a> {
+pub(crate) enum Scope<'a> {
     Person(&'a str),
     Credential(&'a str),
     File(&'a str),

@@ -12,7 +12,7 @@ use serde::{Deserialize, Serialize, de::DeserializeOwned};
 use sha2::{Digest, Sha256};
 use tokio::{sync::broadcast, time::Instant};
 
-use crate::{Error, Meta, Role, Scope, Time};
+use crate::{Error, Meta, Role, Time, feed::Scope};
 
 const POLL_EVERY: Duration = Duration::from_millis(250);
 const STALE_AFTER: Duration = Duration::from_secs(5);

@@ -4,14 +4,37 @@
 #[macro_use]
 mod db;
 
+mod access;
 mod checkpoints;
+mod credentials;
 mod events;
 mod feed;
+mod files;
 mod gate;
+mod inbox;
+mod letters;
+mod links;
+mod members;
+mod people;
+mod sessions;
+mod sweep;
+mod teams;
+mod threads;
 mod values;
 
+pub use access::{Access, Level};
+pub use credentials::{Caller, Issued, Key, NewGrant, Proof};
 pub use db::{Error, Meta};
 pub use events::Event;
-pub use feed::{Scope, Topic};
+pub use feed::Topic;
+pub use files::{File, FileFilter, Home};
 pub use gate::{Denied, Gate, Pass, Standing};
+pub use inbox::{Notice, Notification, NotificationKind};
+pub use letters::{Letter, QueuedLetter};
+pub use links::{Link, Redeemer};
+pub use members::{Member, Via};
+pub use people::{Account, AccountChange, Person, PersonKind};
+pub use sessions::{Binding, Lease, RequestKey, SESSION_NUMBERS};
+pub use teams::{Project, Team, TeamMember, TeamRole};
+pub use threads::{Anchor, Comment, NewComment, Point, Thread};
 pub use values::{Page, Paging, Role, Time, new_id, new_secret};
