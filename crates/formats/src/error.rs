@@ -15,6 +15,9 @@ pub enum ImportError {
     Damaged(String),
     #[error("the file is too large: {what} passes the limit of {limit} bytes")]
     TooLarge { what: &'static str, limit: u64 },
+    /// A compression bomb, or its like made of references.
+    #[error("the file is too large: {0} to far more than a design of this size does")]
+    OutOfProportion(&'static str),
     /// The design is sound, but a document may not hold it.
     #[error("the design is too large: {}", reason_message(*.0))]
     Refused(Reason),
@@ -22,6 +25,9 @@ pub enum ImportError {
 
 impl ImportError {
     pub fn is_too_large(&self) -> bool {
-        matches!(self, ImportError::TooLarge { .. } | ImportError::Refused(_))
+        matches!(
+            self,
+            ImportError::TooLarge { .. } | ImportError::OutOfProportion(_) | ImportError::Refused(_)
+        )
     }
 }

@@ -1,6 +1,11 @@
 //! Turns the files of other tools into documents. Nothing here touches a disk or a network.
 
+mod budget;
 mod error;
+mod fig;
+mod kiwi;
+mod unpack;
+mod warnings;
 
 use artel_document::{Document, Hash, Limits};
 use bytes::Bytes;
@@ -52,5 +57,5 @@ pub fn import(file: Bytes, limits: &ImportLimits) -> Result<Imported, ImportErro
     if file.is_empty() {
         return Err(ImportError::Empty);
     }
-    Err(ImportError::Foreign("a file of an unknown kind".into()))
+    fig::import(file, limits)
 }
