@@ -1,0 +1,21 @@
+//! Runs owners and presence relays, and gives them storage, time and links to the gateways.
+
+mod courier;
+mod files;
+mod gateways;
+mod host;
+mod relays;
+mod task;
+
+pub use artel_store::Error;
+pub use artel_sync::{Broadcast, OwnerConfig};
+pub use courier::{Saved, SubmitError};
+pub use files::{Files, Snapshot};
+pub use host::{Host, HostConfig};
+pub use relays::Relays;
+
+/// An error with its sources, which name paths and so belong only in the log.
+fn chain(error: &(dyn std::error::Error + 'static)) -> String {
+    let causes = std::iter::successors(Some(error), |error| error.source());
+    causes.map(ToString::to_string).collect::<Vec<_>>().join(": ")
+}

@@ -23,9 +23,6 @@ pub use roster::{Roster, State};
 /// Lock ids and batch numbers stay below this, so that JavaScript holds them exactly.
 pub const NUMBER_LIMIT: u64 = 1 << 53;
 
-/// A gateway stops reading a socket when the owner has this much of its batches still to take in.
-const CREDIT_BYTES: u64 = 256 << 10;
-
 fn credit_for(submit: &artel_protocol::Submit) -> u64 {
     prost::Message::encoded_len(submit) as u64 + 256
 }

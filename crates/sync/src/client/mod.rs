@@ -12,7 +12,9 @@ mod send;
 use std::collections::VecDeque;
 
 use artel_document::{Document, Edit, Id, Limits, Reason};
-use artel_protocol::{ClientMessage, Goodbye, Hello, Manifest, Mark, WIRE_VERSION, client_message};
+use artel_protocol::{
+    ClientMessage, Goodbye, Hello, Manifest, Mark, Operation, WIRE_VERSION, client_message,
+};
 use bytes::Bytes;
 
 use self::{
@@ -137,12 +139,17 @@ impl Client {
     pub fn view(&mut self) -> Option<&Document> {
         if self.view.is_none() {
             let mut view = self.confirmed.as_ref()?.document.clone();
-            for operation in self.outbox.unacknowledged().flat_map(|batch| batch.operations()) {
+            for operation in self.pending() {
                 Edit::new(&mut view, &Limits::NONE).run(std::slice::from_ref(operation));
             }
             self.view = Some(view);
         }
         self.view.as_ref()
+    }
+
+    /// What the view has on top of the confirmed document.
+    pub fn pending(&self) -> impl Iterator<Item = &Operation> {
+        self.outbox.unacknowledged().flat_map(|batch| batch.operations())
     }
 
     pub fn unsaved(&self) -> usize {

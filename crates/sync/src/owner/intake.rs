@@ -7,7 +7,7 @@ use artel_protocol::{
 };
 
 use super::Owner;
-use crate::{CREDIT_BYTES, NUMBER_LIMIT, credit_for};
+use crate::{NUMBER_LIMIT, credit_for};
 
 /// Moving or deleting costs as much as the subtree, which in a file smaller than this is still quick.
 const LARGE_FILE_OBJECTS: usize = 2_000;
@@ -111,7 +111,7 @@ impl Owner {
     fn give_credit(&mut self, socket: SocketId, submit: &Submit) {
         let Some(member) = self.members.get_mut(&socket) else { return };
         member.credit += credit_for(submit);
-        if member.credit >= CREDIT_BYTES / 4 {
+        if member.credit >= member.join.credit_bytes / 4 {
             let credit = Credit { socket: socket.socket, bytes: std::mem::take(&mut member.credit) };
             self.send(socket.gateway, to_gateway::Kind::Credit(credit));
         }

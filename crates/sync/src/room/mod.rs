@@ -21,11 +21,13 @@ pub struct RoomConfig {
     pub queue_ms: u64,
     /// A faster sender is read more slowly.
     pub batches_per_second: u32,
+    /// A socket is not read while the owner has this much of its batches still to take in.
+    pub credit_bytes: u64,
 }
 
 impl Default for RoomConfig {
     fn default() -> RoomConfig {
-        RoomConfig { queue_bytes: 2 << 20, queue_ms: 5_000, batches_per_second: 100 }
+        RoomConfig { queue_bytes: 2 << 20, queue_ms: 5_000, batches_per_second: 100, credit_bytes: 256 << 10 }
     }
 }
 
@@ -88,7 +90,13 @@ impl Room {
     pub fn join(&mut self, id: u64, identity: Identity, hello: &Hello) {
         let (session, role) = (identity.session, identity.role.into());
         self.sockets.insert(id, Socket::new(identity));
-        let join = Join { session, role, mark: hello.mark, oldest_unsaved: hello.oldest_unsaved };
+        let join = Join {
+            session,
+            role,
+            mark: hello.mark,
+            oldest_unsaved: hello.oldest_unsaved,
+            credit_bytes: self.config.credit_bytes,
+        };
         self.tell_owner(id, to_owner::Kind::Join(join));
     }
 
@@ -112,7 +120,7 @@ impl Room {
     }
 
     pub fn reading(&self, id: u64, now_ms: u64) -> Reading {
-        self.sockets.get(&id).map_or(Reading::Paused, |socket| socket.reading(now_ms))
+        self.sockets.get(&id).map_or(Reading::Paused, |socket| socket.reading(&self.config, now_ms))
     }
 
     pub fn writing(&mut self, id: u64) -> Writing {
@@ -207,7 +215,7 @@ impl Room {
         }
         // Its own heartbeats are not being read, and it must not take the link for dead.
         for (&id, socket) in
-            self.sockets.iter_mut().filter(|(_, socket)| socket.reading(now_ms) != Reading::Now)
+            self.sockets.iter_mut().filter(|(_, socket)| socket.reading(&config, now_ms) != Reading::Now)
         {
             socket.owes_heartbeat = true;
             self.outputs.push_back(RoomOutput::Wake(id));

@@ -6,7 +6,6 @@ use artel_protocol::{Goodbye, Heartbeat, server_message::Kind};
 use bytes::Bytes;
 
 use super::{Identity, Reading, RoomConfig, Writing};
-use crate::CREDIT_BYTES;
 
 /// Presence, fetches, heartbeats and refreshes together.
 const OTHER_MESSAGES_PER_SECOND: u32 = 200;
@@ -57,18 +56,21 @@ impl Socket {
     }
 
     /// A second's worth of messages may come at once.
-    pub fn reading(&self, now_ms: u64) -> Reading {
+    pub fn reading(&self, config: &RoomConfig, now_ms: u64) -> Reading {
         let [others, batches] = self.paced_until_us;
         match others.max(batches).saturating_sub(SECOND_US) / 1000 {
-            _ if self.uncredited >= CREDIT_BYTES || self.goodbye.is_some() => Reading::Paused,
+            _ if self.uncredited >= config.credit_bytes || self.goodbye.is_some() => Reading::Paused,
             at if at > now_ms => Reading::At(at),
             _ => Reading::Now,
         }
     }
 
     pub fn is_behind(&self, config: &RoomConfig, now_ms: u64) -> bool {
-        let stale = |&(_, at): &(Bytes, u64)| now_ms.saturating_sub(at) > config.queue_ms;
-        self.queued_bytes > config.queue_bytes || self.changes.front().is_some_and(stale)
+        // The first is not counted, so that no welcome is too large to be delivered.
+        self.changes.front().is_some_and(|(first, at)| {
+            self.queued_bytes - first.len() > config.queue_bytes
+                || now_ms.saturating_sub(*at) > config.queue_ms
+        })
     }
 
     pub fn push(&mut self, message: Bytes, now_ms: u64) {

@@ -1,0 +1,112 @@
+//! Immutable blobs, kept apart by file so that a hash alone reaches nothing.
+
+use std::{path::Path as FilePath, sync::Arc};
+
+use artel_document::{Damaged, Hash};
+use bytes::Bytes;
+use futures_util::{StreamExt, TryStreamExt};
+use object_store::{ObjectStore, ObjectStoreExt, local::LocalFileSystem, path::Path};
+
+use crate::Error;
+
+const ZSTD_LEVEL: i32 = 5;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Shelf {
+    /// Chunks and large entries, as zstd frames.
+    Data,
+    /// Large batches, as zstd frames. They are never served.
+    Uploads,
+    /// Images, as they came.
+    Assets,
+}
+
+#[derive(Clone)]
+pub struct Blobs(Arc<dyn ObjectStore>);
+
+impl Blobs {
+    pub fn new(store: Arc<dyn ObjectStore>) -> Blobs {
+        Blobs(store)
+    }
+
+    pub fn folder(path: &FilePath) -> Result<Blobs, Error> {
+        std::fs::create_dir_all(path).map_err(failed)?;
+        let folder = LocalFileSystem::new_with_prefix(path).map_err(failed)?;
+        Ok(Blobs::new(Arc::new(folder.with_fsync(true))))
+    }
+
+    /// Durable when it returns. The hash is of `content`, whatever the shelf does to it.
+    pub async fn put(&self, file: &str, shelf: Shelf, content: Bytes) -> Result<Hash, Error> {
+        let (hash, stored) = off_thread(move || {
+            let hash = Hash::of(&content);
+            match shelf {
+                Shelf::Assets => Ok((hash, content)),
+                _ => Ok((hash, zstd::bulk::compress(&content, ZSTD_LEVEL).map_err(failed)?.into())),
+            }
+        })
+        .await?;
+        self.0.put(&path(file, shelf, hash), stored.into()).await.map_err(failed)?;
+        Ok(hash)
+    }
+
+    /// The bytes as they are kept and served.
+    pub async fn stored(&self, file: &str, shelf: Shelf, hash: Hash) -> Result<Bytes, Error> {
+        match self.0.get(&path(file, shelf, hash)).await {
+            Ok(found) => found.bytes().await.map_err(failed),
+            Err(object_store::Error::NotFound { .. }) => Err(Error::Missing(format!("blob {hash}"))),
+            Err(error) => Err(failed(error)),
+        }
+    }
+
+    /// What was put, checked against its hash.
+    pub async fn content(&self, file: &str, shelf: Shelf, hash: Hash) -> Result<Bytes, Error> {
+        let stored = self.stored(file, shelf, hash).await?;
+        off_thread(move || {
+            let content = match shelf {
+                Shelf::Assets => Some(stored),
+                _ => zstd::decode_all(&stored[..]).ok().map(Bytes::from),
+            };
+            let content = content.filter(|content| Hash::of(content) == hash);
+            Ok(content.ok_or_else(|| Damaged(format!("blob {hash} does not match its hash")))?)
+        })
+        .await
+    }
+
+    /// Gives another file the same blobs on one shelf.
+    pub async fn copy_shelf(&self, from: &str, to: &str, shelf: Shelf) -> Result<(), Error> {
+        let mut blobs = self.0.list(Some(&shelf_path(from, shelf)));
+        while let Some(blob) = blobs.try_next().await.map_err(failed)? {
+            let target = shelf_path(to, shelf).join(blob.location.filename().unwrap_or_default());
+            self.0.copy(&blob.location, &target).await.map_err(failed)?;
+        }
+        Ok(())
+    }
+
+    pub async fn remove_file(&self, file: &str) -> Result<(), Error> {
+        let blobs = self.0.list(Some(&Path::from_iter([file]))).map_ok(|blob| blob.location).boxed();
+        self.0.delete_stream(blobs).try_for_each(|_| async { Ok(()) }).await.map_err(failed)
+    }
+}
+
+fn shelf_path(file: &str, shelf: Shelf) -> Path {
+    let name = match shelf {
+        Shelf::Data => "data",
+        Shelf::Uploads => "uploads",
+        Shelf::Assets => "assets",
+    };
+    Path::from_iter([file, name])
+}
+
+fn path(file: &str, shelf: Shelf, hash: Hash) -> Path {
+    shelf_path(file, shelf).join(hash.to_string())
+}
+
+fn failed(cause: impl std::error::Error + Send + Sync + 'static) -> Error {
+    Error::failed("blob store", cause)
+}
+
+async fn off_thread<T: Send + 'static>(
+    work: impl FnOnce() -> Result<T, Error> + Send + 'static,
+) -> Result<T, Error> {
+    tokio::task::spawn_blocking(work).await.map_err(failed)?
+}
