@@ -145,12 +145,7 @@ impl<'a> File<'a> {
         let before = self.inner_view(layer, &sources[..level.inherited], level.inherited, &level.before);
         let after = self.inner_view(layer, &sources, level.inherited, &level.after);
 
-        let mut changes = after.layer().changes_from(&before.layer());
-        changes.0.extend(after.drawing_changes_from(&before).0);
-        if changes.0.contains_key("text") {
-            // Glyphs that Figma did not lay out again would show the old text.
-            changes.0.entry("glyphs").or_insert(Json::Null);
-        }
+        let mut changes = inner_changes(&before, &after);
         let nested = (node.kind == "INSTANCE").then(|| self.nested_instance(layer.node));
         let component_of = |view: &View<'_, 'a>| {
             let swapped = self.tree.find_component(view.find(|record| {
@@ -161,6 +156,11 @@ impl<'a> File<'a> {
         let component = component_of(&after);
         let is_swapped = component != component_of(&before);
         if let Some(component) = component.filter(|_| is_swapped) {
+            // An override that equals the old component's value can still differ from the new one's.
+            let new = self.view(component, self.tree.nodes[component].record().clone());
+            let records = [&new.records[..], &after.records[1..]].concat();
+            let overrides = View { records, ..after.clone() }.layer().changes_from(&new.layer());
+            changes.0.extend(overrides.0.into_iter().filter(|(key, _)| !OWN.contains(key)));
             changes.set("component", self.tree.nodes[component].id.to_string());
         }
 
@@ -233,4 +233,17 @@ impl<'a> File<'a> {
         view.is_scaled = setting.is_scaled;
         view
     }
+}
+
+fn inner_changes<'a>(before: &View<'_, 'a>, after: &View<'_, 'a>) -> Props {
+    let layer = after.layer();
+    let runs = layer.0.get("textRuns").cloned();
+    let mut changes = layer.changes_from(&before.layer());
+    changes.0.extend(after.drawing_changes_from(before).0);
+    // Other text brings its own runs, and must not show in the glyphs of the old.
+    if changes.0.contains_key("text") {
+        changes.set("textRuns", runs);
+        changes.0.entry("glyphs").or_insert(Json::Null);
+    }
+    changes
 }

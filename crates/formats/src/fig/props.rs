@@ -36,14 +36,16 @@ pub(super) fn default_of(key: &str) -> Json {
         "x" | "y" | "width" | "height" | "rotation" | "skew" | "cornerRadius" | "cornerSmoothing"
         | "paragraphSpacing" | "paragraphIndent" => json!(0.0),
         "opacity" | "strokeWidth" => json!(1.0),
-        "hidden" | "locked" | "mirrored" | "clip" | "mask" | "evenOdd" => json!(false),
+        "hidden" | "locked" | "mirrored" | "clip" | "mask" | "evenOdd" | "autoWidth" | "autoHeight" => {
+            json!(false)
+        }
         "fills" | "strokes" | "effects" | "fillGeometry" | "strokeGeometry" | "strokeDash" | "textRuns" => {
             json!([])
         }
         "blendMode" => json!("normal"),
         "strokeAlign" => json!("center"),
         "strokeJoin" => json!("miter"),
-        "strokeCap" | "textDecoration" | "autoResize" => json!("none"),
+        "strokeCap" | "textDecoration" => json!("none"),
         "maskType" => json!("alpha"),
         "textCase" => json!("original"),
         "textAlign" => json!("left"),

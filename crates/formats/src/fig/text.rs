@@ -44,7 +44,8 @@ impl<'a> View<'_, 'a> {
             "verticalAlign",
             self.word("textAlignVertical").map(|word| word.replace("center", "middle")),
         );
-        props.set("autoResize", self.word("textAutoResize"));
+        props.set("autoWidth", self.get("textAutoResize").name() == Some("WIDTH_AND_HEIGHT"));
+        props.set("autoHeight", self.get("textAutoResize").name() == Some("HEIGHT"));
         props.set("textStyle", self.style_id("fontName", TEXT_STYLE));
         for key in ["paragraphSpacing", "paragraphIndent"] {
             props.set(key, self.styled(key, TEXT_STYLE, key).float().map(tidy));
