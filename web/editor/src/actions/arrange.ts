@@ -1,0 +1,132 @@
+import type { Transaction } from "@artel/client";
+import { around, corners, invert, multiply, round } from "../document/geometry";
+import type { Layer } from "../document/layer";
+import type { Editor } from "../editor/editor";
+import { freshName } from "./names";
+import { reparent } from "./transform";
+
+/** Wraps the selection, in the place of its frontmost layer. */
+export function group(editor: Editor, type: "group" | "frame"): void {
+  const { model, file } = editor;
+  const layers = model.inPaintOrder(editor.selected);
+  const front = layers.at(-1);
+  if (!front) return;
+  const toParent = invert(model.toPage(front.parent));
+  const box = around(
+    layers.flatMap((layer) =>
+      corners({ box: model.box(layer), matrix: multiply(toParent, model.toPage(layer.id)) }),
+    ),
+  );
+  const size = { x: round(box.x), y: round(box.y), width: round(box.width), height: round(box.height) };
+  const props = { type, name: freshName(model, front.parent, type), ...size };
+  let wrapper = "";
+  editor.edit((tx) => {
+    wrapper = tx.create({
+      parent: front.parent,
+      index: file.children(front.parent).indexOf(front.id) + 1,
+      props,
+    });
+    for (const layer of layers) reparent(tx, model, layer, wrapper);
+    removeEmptied(tx, editor, layers);
+  });
+  editor.select([wrapper]);
+}
+
+export function ungroup(editor: Editor): void {
+  const { model, file } = editor;
+  const selection: string[] = [];
+  editor.edit((tx) => {
+    for (const layer of editor.selected) {
+      if (!["group", "frame"].includes(layer.type) || !model.hasChildren(layer.id)) {
+        selection.push(layer.id);
+        continue;
+      }
+      let index = file.children(layer.parent).indexOf(layer.id);
+      for (const child of model.children(layer.id)) {
+        reparent(tx, model, child, layer.parent, index++);
+        selection.push(child.id);
+      }
+      tx.delete(layer.id);
+    }
+  });
+  editor.select(selection);
+}
+
+export function reorder(editor: Editor, way: "front" | "forward" | "backward" | "back"): void {
+  const { model, file } = editor;
+  const selected = new Set(editor.state.selection);
+  const step = way === "front" || way === "forward" ? 1 : -1;
+  // The layer that leads goes first, and the others stop behind it, so they keep their order.
+  const layers = model.inPaintOrder(editor.selected);
+  if (step > 0) layers.reverse();
+  editor.edit((tx) => {
+    for (const { id, parent } of layers) {
+      const siblings = file.children(parent);
+      const from = siblings.indexOf(id);
+      const passable = (at: number): boolean => at in siblings && !selected.has(siblings[at] ?? "");
+      let index = from;
+      while (passable(index + step) && (index === from || way === "front" || way === "back")) index += step;
+      if (index !== from) tx.move(id, { parent, index });
+    }
+  });
+}
+
+/** Puts layers into `parent`, right in front of the sibling `behind`, or at the back without one. */
+export function place(
+  editor: Editor,
+  layers: readonly Layer[],
+  parent: string,
+  behind: string | undefined,
+): void {
+  const { model, file } = editor;
+  editor.edit((tx) => {
+    let previous = behind;
+    for (const layer of model.inPaintOrder(layers)) {
+      const others = file.children(parent).filter((id) => id !== layer.id);
+      reparent(tx, model, layer, parent, previous === undefined ? 0 : others.indexOf(previous) + 1);
+      previous = layer.id;
+    }
+    removeEmptied(tx, editor, layers);
+  });
+}
+
+export function duplicate(editor: Editor): void {
+  const { file } = editor;
+  const copies: string[] = [];
+  editor.edit((tx) => {
+    const copy = (id: string, parent: string, index?: number): string => {
+      const made = tx.create({ parent, index, props: file.get(id)?.props });
+      for (const child of file.children(id)) copy(child, made);
+      return made;
+    };
+    for (const { id, parent } of editor.selected)
+      copies.push(copy(id, parent, file.children(parent).indexOf(id) + 1));
+  });
+  editor.select(copies);
+}
+
+export function remove(editor: Editor): void {
+  const layers = editor.selected;
+  editor.edit((tx) => {
+    for (const { id } of layers) tx.delete(id);
+    removeEmptied(tx, editor, layers);
+  });
+}
+
+export function toggle(editor: Editor, layers: readonly Layer[], key: "hidden" | "locked"): void {
+  const on = !layers.every((layer) => layer[key]);
+  editor.edit((tx) => {
+    for (const { id } of layers) tx.set(id, { [key]: on || undefined });
+  });
+}
+
+/** A group is only its children, so it goes with the last of them. */
+function removeEmptied(tx: Transaction, { model }: Editor, departed: readonly Layer[]): void {
+  for (const id of new Set(departed.map((layer) => layer.parent))) {
+    let parent = model.layer(id);
+    while (parent?.type === "group" && !model.hasChildren(parent.id)) {
+      tx.delete(parent.id);
+      parent = model.layer(parent.parent);
+    }
+  }
+}

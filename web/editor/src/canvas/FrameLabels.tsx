@@ -1,0 +1,56 @@
+import type { ReactNode } from "react";
+import { apply, overlaps } from "../document/geometry";
+import { isFrame, type Layer } from "../document/layer";
+import { asColor } from "../document/values";
+import { toPage, toScreen } from "../editor/camera";
+import { useEditor, useEditorState, useRevision } from "../editor/context";
+
+/** In screen pixels. A narrower frame has no room for its name. */
+const NARROWEST = 28;
+
+/** The names above artboards, by which they can be picked and dragged. */
+export function FrameLabels(): ReactNode {
+  const { model } = useEditor();
+  const page = useEditorState((state) => state.page);
+  const camera = useEditorState((state) => state.camera);
+  const viewport = useEditorState((state) => state.viewport);
+  const selection = useEditorState((state) => state.selection);
+  useRevision();
+
+  const view = toScreen(camera);
+  const seen = {
+    ...toPage(camera, { x: 0, y: 0 }),
+    width: viewport.width / camera.zoom,
+    height: viewport.height / camera.zoom,
+  };
+  const artboards = (parent: string): Layer[] =>
+    model
+      .children(parent)
+      .filter((layer) => isFrame(layer) && !layer.hidden && layer.width * camera.zoom >= NARROWEST)
+      .filter((layer) => overlaps(seen, model.bounds([layer])))
+      .flatMap((layer) => (layer.type === "section" ? [layer, ...artboards(layer.id)] : layer));
+  const dark = Number.parseInt(asColor(model.layer(page)?.props.background, "#ffffff").slice(3, 5), 16) < 128;
+
+  return (
+    <div className="overlay" data-dark={dark || undefined}>
+      {artboards(page).map((layer) => {
+        const { x, y } = apply(view, model.bounds([layer]));
+        return (
+          <span
+            key={layer.id}
+            className="frame-label"
+            data-label={layer.locked ? undefined : layer.id}
+            data-selected={selection.includes(layer.id) || undefined}
+            data-type={layer.type}
+            style={{
+              translate: `${Math.round(x)}px ${Math.round(y)}px`,
+              maxWidth: layer.width * camera.zoom,
+            }}
+          >
+            {layer.name}
+          </span>
+        );
+      })}
+    </div>
+  );
+}

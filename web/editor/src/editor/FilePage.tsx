@@ -1,0 +1,95 @@
+import { ArtelError, type ArtelFile, openFile } from "@artel/client";
+import { type ReactNode, useEffect, useState } from "react";
+import { rememberFile } from "../recent";
+import { notify } from "../ui/Notices";
+import { HomeLink, Splash } from "../ui/Splash";
+import { EditorContext } from "./context";
+import { Editor } from "./editor";
+import { sharePresence } from "./presence";
+import { Workspace } from "./Workspace";
+import { describeError, describeRefusal } from "./words";
+
+declare global {
+  interface Window {
+    /** The open file, for the console and for tests. */
+    artel?: { file: ArtelFile; editor: Editor };
+  }
+}
+
+const PATIENCE_MS = 5000;
+
+export function FilePage({ id }: { id: string }): ReactNode {
+  const [editor, setEditor] = useState<Editor>();
+  const [failure, setFailure] = useState<{ error: unknown }>();
+  const [slow, setSlow] = useState(false);
+
+  useEffect(() => {
+    const leaving = new AbortController();
+    const { signal } = leaving;
+    const timer = setTimeout(() => setSlow(true), PATIENCE_MS);
+    openFile({ file: id, signal }).then(
+      (file) => (signal.aborted ? file.close() : setEditor(start(file, signal))),
+      (error: unknown) => signal.aborted || setFailure({ error }),
+    );
+    return () => {
+      clearTimeout(timer);
+      leaving.abort();
+    };
+  }, [id]);
+
+  if (failure) return <Failure error={failure.error} />;
+  if (!editor) {
+    return (
+      <Splash title="Opening the file…" busy>
+        {slow && <p>This is taking a while. Artel keeps trying until the server answers.</p>}
+        {slow && <HomeLink />}
+      </Splash>
+    );
+  }
+  return (
+    <EditorContext value={editor}>
+      <Workspace />
+    </EditorContext>
+  );
+}
+
+/** Puts an editor on the file, and takes it all down again at `signal`. */
+function start(file: ArtelFile, signal: AbortSignal): Editor {
+  const editor = new Editor(file);
+  window.artel = { file, editor };
+  rememberFile(file);
+  const stopSharing = sharePresence(editor);
+  file.on("refused", (refusals) => {
+    for (const message of new Set(refusals.map(describeRefusal))) notify(message);
+  });
+  const warn = (event: Event): void => {
+    if (wouldLoseEdits(file)) event.preventDefault();
+  };
+  window.addEventListener("beforeunload", warn);
+  signal.addEventListener("abort", async () => {
+    stopSharing();
+    window.artel = undefined;
+    editor.detach();
+    // With no browser storage the outbox lives only in this page, so the file stays open until it is empty.
+    if (wouldLoseEdits(file)) await file.saved().catch(() => undefined);
+    window.removeEventListener("beforeunload", warn);
+    await file.close();
+  });
+  return editor;
+}
+
+function wouldLoseEdits({ unsaved, problems }: ArtelFile): boolean {
+  return unsaved > 0 && problems.some(({ code }) => code === "browser-storage");
+}
+
+function Failure({ error }: { error: unknown }): ReactNode {
+  const status = error instanceof ArtelError ? error.status : undefined;
+  const denied = status === 403 || status === 404;
+  return (
+    <Splash title={status === 401 ? "Sign in to open this file" : "This file cannot be opened"}>
+      {denied && <p>It does not exist, or you have no access to it.</p>}
+      {!denied && status !== 401 && <p>{describeError(error)}</p>}
+      <HomeLink />
+    </Splash>
+  );
+}

@@ -1,0 +1,37 @@
+// Everything that plugs into the editor's frame. A feature adds its parts to these lists; its components
+// reach the open file through the hooks of ./context.
+import type { ComponentType } from "react";
+import { Cursors } from "../canvas/Cursors";
+import { FrameLabels } from "../canvas/FrameLabels";
+import { Selection } from "../canvas/Selection";
+import { TextEditor } from "../canvas/TextEditor";
+import { Avatars } from "../panels/Avatars";
+import { Design } from "../panels/design/Design";
+import { SaveStatus } from "../panels/SaveStatus";
+import { ZoomMenu } from "../panels/ZoomMenu";
+import { SHAPE_TOOLS } from "../tools/draw";
+import { handTool } from "../tools/hand";
+import { moveTool } from "../tools/move";
+import { textTool } from "../tools/text";
+import type { Tool } from "../tools/tool";
+
+export interface SidePanel {
+  id: string;
+  label: string;
+  Content: ComponentType;
+}
+
+/** At the right of the top bar, from left to right. */
+export const TOP_BAR_ACTIONS: Record<string, ComponentType> = { SaveStatus, Avatars, ZoomMenu };
+
+/** The tabs at the right. `state.sidePanel` names the open one. */
+export const SIDE_PANELS: readonly SidePanel[] = [{ id: "design", label: "Design", Content: Design }];
+
+/**
+ * Over the canvas, from back to front, in screen coordinates. They let the pointer through, except for
+ * elements with the class `control`, which also keep it from the tool.
+ */
+export const CANVAS_OVERLAYS: Record<string, ComponentType> = { FrameLabels, Selection, TextEditor, Cursors };
+
+/** The toolbar, from left to right. `state.tool` names the one in hand. */
+export const TOOLS: readonly Tool[] = [moveTool, handTool, ...SHAPE_TOOLS, textTool];

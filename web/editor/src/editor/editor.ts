@@ -1,0 +1,199 @@
+import type { ArtelFile, Change, PropsInput, Transaction } from "@artel/client";
+import { createStore, type StoreApi } from "zustand";
+import type { Box, Size } from "../document/geometry";
+import type { Layer } from "../document/layer";
+import { Model } from "../document/model";
+import { notify } from "../ui/Notices";
+import { type Camera, fitted, zoomed } from "./camera";
+import { describeError } from "./words";
+
+/** What this tab shows and has in hand. None of it is part of the document. */
+export interface EditorState {
+  page: string;
+  /** False until the page's objects have arrived. */
+  loaded: boolean;
+  loadError: string | undefined;
+  /** Layers of the page, none inside another. */
+  selection: readonly string[];
+  hovered: string | undefined;
+  /** The text being edited in place: a layer, or one that its first character will create. */
+  typing: string | { parent: string; props: PropsInput } | undefined;
+  /** The layer or page whose name is being edited. */
+  renaming: string | undefined;
+  marquee: Box | undefined;
+  dragging: boolean;
+  tool: string;
+  sidePanel: string | undefined;
+  showShortcuts: boolean;
+  camera: Camera;
+  viewport: Size;
+  /** Rise with the model's counters, so that components can follow the document. */
+  revision: number;
+  structure: number;
+}
+
+export const DEFAULT_TOOL = "move";
+const CLOSEST_FIT = 4;
+
+/** One open file in the editor. Tools, commands and panels all work through this. */
+export class Editor {
+  readonly file: ArtelFile;
+  readonly model: Model;
+  readonly store: StoreApi<EditorState>;
+  readonly #cameras = new Map<string, Camera>();
+  readonly #unsubscribe: (() => void)[];
+  #unfitted = true;
+  #syncing = false;
+  #online = false;
+
+  constructor(file: ArtelFile) {
+    this.file = file;
+    this.model = new Model(file);
+    this.store = createStore<EditorState>(() => ({
+      page: "",
+      loaded: false,
+      loadError: undefined,
+      selection: [],
+      hovered: undefined,
+      typing: undefined,
+      renaming: undefined,
+      marquee: undefined,
+      dragging: false,
+      tool: DEFAULT_TOOL,
+      sidePanel: undefined,
+      showShortcuts: false,
+      camera: { x: 0, y: 0, zoom: 1 },
+      viewport: { width: 0, height: 0 },
+      revision: 0,
+      structure: 0,
+    }));
+    this.#unsubscribe = [
+      file.on("change", (change) => this.#changed(change)),
+      file.on("status", () => this.#statusChanged()),
+    ];
+    const linked = new URLSearchParams(location.search).get("page");
+    void this.showPage((file.pages.find(({ id }) => id === linked) ?? file.pages[0])?.id ?? "");
+  }
+
+  get state(): EditorState {
+    return this.store.getState();
+  }
+
+  get canEdit(): boolean {
+    const { role, status } = this.file;
+    return role === "edit" && status !== "revoked" && status !== "closed";
+  }
+
+  get selected(): Layer[] {
+    return this.model.layers(this.state.selection);
+  }
+
+  update(state: Partial<EditorState>): void {
+    this.store.setState(state);
+  }
+
+  /** One undo step, unless a gesture is open. Does nothing for someone who may not edit. */
+  edit(build: (tx: Transaction) => void): void {
+    if (!this.canEdit) return;
+    try {
+      this.file.edit(build);
+    } catch (error) {
+      notify(describeError(error));
+    }
+  }
+
+  select(ids: readonly string[]): void {
+    const wanted = new Set(ids);
+    const { page, selection: before } = this.state;
+    const selection = [...wanted].filter((id) => {
+      const ancestors = this.model.ancestors(id);
+      return ancestors.at(-1)?.id === page && !ancestors.some((layer) => wanted.has(layer.id));
+    });
+    const same = selection.length === before.length && selection.every((id, at) => id === before[at]);
+    if (!same) this.update({ selection });
+  }
+
+  toggleSelected(id: string): void {
+    const { selection } = this.state;
+    this.select(selection.includes(id) ? selection.filter((other) => other !== id) : [...selection, id]);
+  }
+
+  async showPage(page: string): Promise<void> {
+    if (!this.#unfitted) this.#cameras.set(this.state.page, this.state.camera);
+    const camera = this.#cameras.get(page);
+    this.#unfitted = !camera;
+    this.update({
+      page,
+      loaded: false,
+      loadError: undefined,
+      selection: [],
+      hovered: undefined,
+      typing: undefined,
+    });
+    if (camera) this.update({ camera });
+    const search = page === this.file.pages[0]?.id ? "" : `?page=${page}`;
+    history.replaceState(history.state, "", location.pathname + search);
+    try {
+      await this.file.loadPage(page);
+      if (this.state.page !== page) return;
+      this.update({ loaded: true });
+      this.#fitOnce();
+    } catch (error) {
+      if (this.state.page === page) this.update({ loadError: describeError(error) });
+    }
+  }
+
+  resize(viewport: Size): void {
+    this.update({ viewport });
+    this.#fitOnce();
+  }
+
+  /** Brings these layers, or else the whole page, into view. */
+  zoomToFit(layers: readonly Layer[] = [], closest: number = CLOSEST_FIT): void {
+    const { page, viewport } = this.state;
+    const shown = layers.length > 0 ? layers : this.model.children(page).filter((layer) => !layer.hidden);
+    const camera =
+      shown.length > 0 ? fitted(this.model.bounds(shown), viewport, closest) : { x: 0, y: 0, zoom: 1 };
+    this.update({ camera });
+  }
+
+  zoomTo(zoom: number): void {
+    const { camera, viewport } = this.state;
+    this.update({ camera: zoomed(camera, zoom, { x: viewport.width / 2, y: viewport.height / 2 }) });
+  }
+
+  /** Stops following the file, which stays open. */
+  detach(): void {
+    for (const off of this.#unsubscribe) off();
+  }
+
+  #fitOnce(): void {
+    if (!this.#unfitted || !this.state.loaded || this.state.viewport.width === 0) return;
+    this.#unfitted = false;
+    this.zoomToFit([], 1);
+  }
+
+  /** The panels follow once for a burst of changes. */
+  #changed(change: Change): void {
+    this.model.invalidate(change);
+    if (this.#syncing) return;
+    this.#syncing = true;
+    queueMicrotask(() => {
+      this.#syncing = false;
+      const { revision, structure } = this.model;
+      const { page, selection, structure: before } = this.state;
+      const { pages } = this.file;
+      if (pages[0] && !pages.some(({ id }) => id === page)) void this.showPage(pages[0].id);
+      else if (structure !== before) this.select(selection);
+      this.update({ revision, structure });
+    });
+  }
+
+  #statusChanged(): void {
+    const { page, loadError, typing, renaming } = this.state;
+    if (!this.canEdit && (typing || renaming)) this.update({ typing: undefined, renaming: undefined });
+    const online = this.file.status === "online";
+    if (online && !this.#online && loadError) void this.showPage(page);
+    this.#online = online;
+  }
+}

@@ -1,0 +1,33 @@
+const MAC = /Mac|iPhone|iPad/.test(navigator.platform);
+const SYMBOLS: Record<string, string> = {
+  BracketLeft: "[",
+  BracketRight: "]",
+  Equal: "=",
+  Minus: "-",
+  Slash: "/",
+  NumpadAdd: "=",
+  NumpadSubtract: "-",
+};
+const MAC_NAMES: Record<string, string> = { Mod: "⌘", Shift: "⇧", Alt: "⌥" };
+
+/** Names a key press as the tables of shortcuts do: `Mod+Shift+G`, where Mod is Ctrl or ⌘. */
+export function shortcutOf({ key, code, ctrlKey, metaKey, altKey, shiftKey }: KeyboardEvent): string {
+  // Latin letters follow the layout. The rest go by position, since Shift and Alt change what they type.
+  const positional = SYMBOLS[code] ?? /^(?:Key|Digit)(.)$/.exec(code)?.[1];
+  const name = /^[a-z]$/i.test(key) ? key.toUpperCase() : (positional ?? key);
+  return [(ctrlKey || metaKey) && "Mod", altKey && "Alt", shiftKey && "Shift", name]
+    .filter(Boolean)
+    .join("+");
+}
+
+export function showShortcut(shortcut: string): string {
+  const keys = shortcut.split("+");
+  return MAC ? keys.map((key) => MAC_NAMES[key] ?? key).join("") : shortcut.replace("Mod", "Ctrl");
+}
+
+/** Whether a key press belongs to a field, menu or dialog and not to the canvas. */
+export function isForControl({ target, key }: KeyboardEvent): boolean {
+  if (!(target instanceof Element)) return false;
+  if (target.closest("input:not([type=checkbox]), textarea, select, [role=menu], [role=dialog]")) return true;
+  return (key === "Enter" || key === " ") && target.matches(":is(button, a, input):focus-visible");
+}

@@ -1,0 +1,21 @@
+import { notify } from "./ui/Notices";
+
+const UPDATE_CHECK_MS = 60 * 60 * 1000;
+
+/** Keeps the app in the browser for use offline. A new version never reloads a tab by itself. */
+export async function installApp(): Promise<void> {
+  if (import.meta.env.DEV) return;
+  try {
+    const workers = navigator.serviceWorker;
+    let installed = workers.controller !== null;
+    workers.addEventListener("controllerchange", () => {
+      if (installed)
+        notify("A new version of Artel is ready.", { label: "Reload", run: () => location.reload() });
+      installed = true;
+    });
+    const registration = await workers.register("/sw.js");
+    setInterval(() => registration.update().catch(() => undefined), UPDATE_CHECK_MS);
+  } catch {
+    // Plain HTTP and denied storage allow no service worker. The app then needs the network to start.
+  }
+}

@@ -1,0 +1,67 @@
+import type { ArtelFile } from "@artel/client";
+import { TriangleAlert, X } from "lucide-react";
+import { type ReactNode, useState } from "react";
+import { useEditor, useFileState } from "../editor/context";
+import { describeError, describeProblem } from "../editor/words";
+
+/** Banners that stay for as long as their cause does. */
+export function Problems(): ReactNode {
+  const { file } = useEditor();
+  const problems = useFileState(({ problems }) => problems);
+  const revoked = useFileState(({ status }) => status === "revoked");
+  const unsaved = useFileState(({ unsaved }) => unsaved > 0);
+  // Nothing ends a rewind, so that is the one banner that can be put away.
+  const [rewindSeen, setRewindSeen] = useState(false);
+  return (
+    <div className="problems">
+      {revoked && (
+        <Banner>
+          <p>Your access to this file has ended. What you see is no longer kept up to date.</p>
+        </Banner>
+      )}
+      {problems.map((problem) => {
+        const { code, message } = problem;
+        if (code === "rewound" && rewindSeen) return null;
+        return (
+          <Banner key={code}>
+            <p>
+              {describeProblem(problem)} {code === "load" && describeError(message)}
+            </p>
+            {(code === "stranded" || (code.endsWith("-storage") && unsaved)) && (
+              <button type="button" className="button" onClick={() => downloadEdits(file)}>
+                Download my edits
+              </button>
+            )}
+            {code === "rewound" && (
+              <button
+                type="button"
+                className="icon-button"
+                aria-label="Dismiss"
+                onClick={() => setRewindSeen(true)}
+              >
+                <X />
+              </button>
+            )}
+          </Banner>
+        );
+      })}
+    </div>
+  );
+}
+
+function Banner({ children }: { children: ReactNode }): ReactNode {
+  return (
+    <div className="banner" role="alert">
+      <TriangleAlert />
+      {children}
+    </div>
+  );
+}
+
+function downloadEdits(file: ArtelFile): void {
+  const link = document.createElement("a");
+  link.href = URL.createObjectURL(file.exportUnsaved());
+  link.download = `${file.name} - unsaved edits.json`;
+  link.click();
+  setTimeout(() => URL.revokeObjectURL(link.href), 60_000);
+}

@@ -1,0 +1,137 @@
+import { Contrast, RotateCw, Scan } from "lucide-react";
+import type { ReactNode } from "react";
+import { setLook, setOutline } from "../../actions/style";
+import { hold, moveTo, rotateTo, scale, scalingOf } from "../../actions/transform";
+import { apply, type Point } from "../../document/geometry";
+import { isFrame, type Layer } from "../../document/layer";
+import type { Model } from "../../document/model";
+import { asNumber } from "../../document/values";
+import { useEditor } from "../../editor/context";
+import { NumberField } from "../../ui/Field";
+import { common, editEach, Section, type SectionProps } from "./shared";
+
+/** Positions are shown in the nearest frame or the page: a group is no place of its own. */
+function spaceOf(model: Model, layer: Layer): string {
+  return model.ancestors(layer.id).find(({ type }) => type !== "group")?.id ?? layer.parent;
+}
+
+function positionOf(model: Model, layer: Layer): Point {
+  const space = spaceOf(model, layer);
+  const groups = model.ancestors(layer.id);
+  const chain = [
+    layer,
+    ...groups.slice(
+      0,
+      groups.findIndex(({ id }) => id === space),
+    ),
+  ];
+  return chain.reduce<Point>((point, { matrix }) => apply(matrix, point), model.box(layer));
+}
+
+export function Geometry({ layers }: SectionProps): ReactNode {
+  const editor = useEditor();
+  const { model } = editor;
+  const position = (axis: "x" | "y"): ReactNode => (
+    <NumberField
+      label={axis.toUpperCase()}
+      prefix={axis.toUpperCase()}
+      value={common(layers, (layer) => positionOf(model, layer)[axis])}
+      onCommit={(value) =>
+        editEach(editor, layers, (tx, layer) => {
+          const space = model.toPage(spaceOf(model, layer));
+          const now = positionOf(model, layer);
+          const [from, to] = [apply(space, now), apply(space, { ...now, [axis]: value })];
+          const { e, f } = model.toPage(layer.id);
+          moveTo(tx, model, layer.id, { x: e + to.x - from.x, y: f + to.y - from.y });
+        })
+      }
+    />
+  );
+  const size = (side: "width" | "height", label: string): ReactNode => (
+    <NumberField
+      label={label}
+      prefix={label[0]}
+      min={0.01}
+      value={common(layers, (layer) => model.box(layer)[side])}
+      onCommit={(value) =>
+        editEach(editor, layers, (tx, layer) => {
+          const outline = model.outline(layer);
+          const factor = value / outline.box[side];
+          const [x, y] = side === "width" ? [factor, 1] : [1, factor];
+          if (Number.isFinite(factor))
+            scale(tx, model, hold(model, layer), scalingOf(outline, x, y, outline.box));
+          else if (layer.type !== "line") tx.set(layer.id, { [side]: value });
+        })
+      }
+    />
+  );
+  const frames = layers.filter(isFrame);
+  return (
+    <Section title="Layout">
+      <div className="design-grid">
+        {position("x")}
+        {position("y")}
+        {size("width", "Width")}
+        {size("height", "Height")}
+        <NumberField
+          label="Rotation"
+          prefix={<RotateCw />}
+          unit="°"
+          value={common(layers, (layer) => layer.rotation)}
+          onCommit={(value) => editEach(editor, layers, (tx, layer) => rotateTo(tx, model, layer, value))}
+        />
+        {frames.length > 0 && (
+          <label className="check">
+            <input
+              type="checkbox"
+              checked={frames.every((frame) => frame.clip)}
+              onChange={({ target }) =>
+                editEach(editor, frames, (tx, { id }) => tx.set(id, { clip: target.checked || undefined }))
+              }
+            />
+            Clip content
+          </label>
+        )}
+      </div>
+    </Section>
+  );
+}
+
+export function Appearance({ layers }: SectionProps): ReactNode {
+  const editor = useEditor();
+  const cornered = layers.filter((layer) => isFrame(layer) || layer.type === "rectangle");
+  return (
+    <Section title="Appearance">
+      <div className="design-grid">
+        <NumberField
+          label="Opacity"
+          prefix={<Contrast />}
+          unit="%"
+          min={0}
+          max={100}
+          value={common(layers, (layer) => layer.opacity * 100)}
+          onCommit={(value) =>
+            editEach(editor, layers, (tx, layer) =>
+              setLook(tx, layer, { opacity: value < 100 ? value / 100 : undefined }),
+            )
+          }
+        />
+        {cornered.length > 0 && (
+          <NumberField
+            label="Corner radius"
+            prefix={<Scan />}
+            min={0}
+            value={common(cornered, ({ props }) =>
+              Array.isArray(props.cornerRadius) ? undefined : asNumber(props.cornerRadius),
+            )}
+            onCommit={(value) =>
+              editEach(editor, cornered, (tx, layer) =>
+                setOutline(tx, layer, { cornerRadius: value || undefined }),
+              )
+            }
+          />
+        )}
+      </div>
+    </Section>
+  );
+}

@@ -1,0 +1,128 @@
+import { ChevronRight, Eye, EyeOff, Lock, LockOpen } from "lucide-react";
+import { type DragEvent, type KeyboardEvent, type MouseEvent, type ReactNode, useState } from "react";
+import { toggle } from "../../actions/arrange";
+import { isFrame } from "../../document/layer";
+import { useCanEdit, useEditor, useEditorState, useLayer } from "../../editor/context";
+import { Rename } from "../Rename";
+import { iconOf } from "./icons";
+import { type DropZone, dropSelection, type Row, takesDrop } from "./rows";
+
+interface LayerRowProps {
+  row: Row;
+  top: number;
+  selected: boolean;
+  /** Undefined for a layer without children. */
+  expanded: boolean | undefined;
+  onToggle(): void;
+  onPick(event: MouseEvent): void;
+}
+
+const DRAG_TYPE = "application/x-artel-layers";
+const INDENT = 14;
+const DEEPEST_INDENT = 10;
+
+export function LayerRow({
+  row: { id, depth },
+  top,
+  selected,
+  expanded,
+  onToggle,
+  onPick,
+}: LayerRowProps): ReactNode {
+  const editor = useEditor();
+  const canEdit = useCanEdit();
+  const layer = useLayer(id);
+  const renaming = useEditorState((state) => state.renaming === id);
+  const [zone, setZone] = useState<DropZone>();
+  if (!layer) return null;
+
+  const Icon = iconOf(layer);
+  const claim = (): void => {
+    if (!selected) editor.select([id]);
+  };
+  const zoneOf = ({ clientY, currentTarget }: DragEvent): DropZone => {
+    const { y, height } = currentTarget.getBoundingClientRect();
+    const part = (clientY - y) / height;
+    const holds = isFrame(layer) || layer.type === "group";
+    if (holds && part > 0.25 && (part < 0.75 || expanded)) return "inside";
+    return part < 0.5 ? "above" : "below";
+  };
+  const flag = (key: "hidden" | "locked", label: string, icon: ReactNode): ReactNode => (
+    <button
+      type="button"
+      className="icon-button flag"
+      aria-label={label}
+      aria-pressed={layer[key]}
+      tabIndex={-1}
+      disabled={!canEdit}
+      onDoubleClick={(event) => event.stopPropagation()}
+      onClick={(event) => {
+        event.stopPropagation();
+        toggle(editor, [layer], key);
+      }}
+    >
+      {icon}
+    </button>
+  );
+  const pressed = (event: KeyboardEvent): void => {
+    if (event.key !== "Enter" || selected || event.target !== event.currentTarget) return;
+    event.preventDefault();
+    claim();
+  };
+
+  return (
+    <div
+      className="layer-row"
+      role="treeitem"
+      tabIndex={0}
+      aria-label={layer.name}
+      aria-level={depth + 1}
+      aria-selected={selected}
+      aria-expanded={expanded}
+      data-type={layer.type}
+      data-hidden={layer.hidden || undefined}
+      data-drop={zone}
+      style={{ top, paddingLeft: Math.min(depth, DEEPEST_INDENT) * INDENT }}
+      draggable={canEdit && !renaming}
+      onClick={onPick}
+      onKeyDown={pressed}
+      onContextMenu={claim}
+      onDoubleClick={() => canEdit && editor.update({ renaming: id })}
+      onPointerEnter={() => editor.update({ hovered: id })}
+      onPointerLeave={() => editor.update({ hovered: undefined })}
+      onDragStart={(event) => {
+        claim();
+        event.dataTransfer.setData(DRAG_TYPE, id);
+      }}
+      onDragOver={(event) => {
+        if (!event.dataTransfer.types.includes(DRAG_TYPE) || !takesDrop(editor, id)) return;
+        event.preventDefault();
+        setZone(zoneOf(event));
+      }}
+      onDragLeave={() => setZone(undefined)}
+      onDrop={(event) => {
+        setZone(undefined);
+        dropSelection(editor, id, zoneOf(event));
+      }}
+    >
+      <button
+        type="button"
+        className="twisty"
+        aria-label={expanded ? "Collapse" : "Expand"}
+        tabIndex={-1}
+        disabled={expanded === undefined}
+        onDoubleClick={(event) => event.stopPropagation()}
+        onClick={(event) => {
+          event.stopPropagation();
+          onToggle();
+        }}
+      >
+        <ChevronRight className="small" />
+      </button>
+      <Icon className="kind" />
+      {renaming ? <Rename layer={layer} /> : <span className="name">{layer.name}</span>}
+      {flag("locked", "Locked", layer.locked ? <Lock /> : <LockOpen />)}
+      {flag("hidden", "Hidden", layer.hidden ? <EyeOff /> : <Eye />)}
+    </div>
+  );
+}

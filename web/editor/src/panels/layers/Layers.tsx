@@ -1,0 +1,102 @@
+import { useVirtualizer } from "@tanstack/react-virtual";
+import { ContextMenu } from "radix-ui";
+import { type MouseEvent, type ReactNode, useEffect, useMemo, useRef, useState } from "react";
+import { LAYER, ORDER } from "../../editor/commands";
+import { useEditor, useEditorState } from "../../editor/context";
+import { CommandItems, MENU } from "../CommandItems";
+import { LayerRow } from "./LayerRow";
+import { listRows } from "./rows";
+
+const ROW_HEIGHT = 28;
+
+export function Layers(): ReactNode {
+  const editor = useEditor();
+  const page = useEditorState((state) => state.page);
+  const structure = useEditorState((state) => (state.loaded ? state.structure : undefined));
+  const selection = useEditorState((state) => state.selection);
+  const [expanded, setExpanded] = useState<ReadonlySet<string>>(new Set());
+  const scroller = useRef<HTMLDivElement>(null);
+  const revealed = useRef(selection);
+
+  const selected = useMemo(() => new Set(selection), [selection]);
+  const rows = useMemo(
+    () => (structure === undefined ? [] : listRows(editor.file, page, expanded)),
+    [editor, page, expanded, structure],
+  );
+  const list = useVirtualizer({
+    count: rows.length,
+    getScrollElement: () => scroller.current,
+    estimateSize: () => ROW_HEIGHT,
+    overscan: 8,
+  });
+
+  // A new selection opens its ancestors, and on the next pass scrolls to its row.
+  useEffect(() => {
+    if (revealed.current === selection) return;
+    const ancestors = selection.flatMap((id) => editor.model.ancestors(id).slice(0, -1));
+    const closed = ancestors.map(({ id }) => id).filter((id) => !expanded.has(id));
+    if (closed.length > 0) {
+      setExpanded(new Set([...expanded, ...closed]));
+      return;
+    }
+    revealed.current = selection;
+    const at = rows.findIndex(({ id }) => id === selection.at(-1));
+    if (at >= 0) list.scrollToIndex(at);
+  }, [editor, selection, expanded, rows, list]);
+
+  const toggle = (id: string): void => {
+    const next = new Set(expanded);
+    if (!next.delete(id)) next.add(id);
+    setExpanded(next);
+  };
+
+  const pick = (at: number, id: string, event: MouseEvent): void => {
+    const anchor = rows.findIndex((row) => row.id === selection[0]);
+    if (event.shiftKey && anchor >= 0) {
+      const range = rows.slice(Math.min(anchor, at), Math.max(anchor, at) + 1).map((row) => row.id);
+      editor.select(anchor > at ? range.reverse() : range);
+    } else if (event.ctrlKey || event.metaKey) {
+      editor.toggleSelected(id);
+    } else {
+      editor.select([id]);
+    }
+  };
+
+  return (
+    <section className="layers" aria-label="Layers">
+      <header className="section-header">
+        <h2>Layers</h2>
+      </header>
+      {structure !== undefined && rows.length === 0 && <p className="hint">This page is empty.</p>}
+      <ContextMenu.Root modal={false}>
+        <ContextMenu.Trigger asChild>
+          <div ref={scroller} className="layer-scroller">
+            <div role="tree" aria-label="Layers" aria-multiselectable style={{ height: list.getTotalSize() }}>
+              {list.getVirtualItems().map(({ index, start }) => {
+                const row = rows[index];
+                return (
+                  row && (
+                    <LayerRow
+                      key={row.id}
+                      row={row}
+                      top={start}
+                      selected={selected.has(row.id)}
+                      expanded={editor.model.hasChildren(row.id) ? expanded.has(row.id) : undefined}
+                      onToggle={() => toggle(row.id)}
+                      onPick={(event) => pick(index, row.id, event)}
+                    />
+                  )
+                );
+              })}
+            </div>
+          </div>
+        </ContextMenu.Trigger>
+        <ContextMenu.Portal>
+          <ContextMenu.Content {...MENU}>
+            <CommandItems menu={ContextMenu} groups={[ORDER, LAYER]} />
+          </ContextMenu.Content>
+        </ContextMenu.Portal>
+      </ContextMenu.Root>
+    </section>
+  );
+}
