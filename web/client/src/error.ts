@@ -4,6 +4,8 @@ export class ArtelError extends Error {
   readonly code: string;
   /** The HTTP status, if the server refused a request. */
   readonly status: number | undefined;
+  /** From `openFile` with no access: the edits that this browser still holds, as `exportUnsaved` gives them. */
+  unsaved: Blob | undefined;
 
   constructor(code: string, message: string, options: { status?: number; cause?: unknown } = {}) {
     super(message, options);
@@ -14,4 +16,14 @@ export class ArtelError extends Error {
 
 export function messageOf(error: unknown): string {
   return error instanceof Error ? error.message : String(error);
+}
+
+/** Stored or received data that contradicts itself. */
+export function damaged(message: string): ArtelError {
+  return new ArtelError("damaged", `The file is damaged: ${message}`);
+}
+
+/** A call whose arguments cannot be sent. */
+export function invalid(message: string): ArtelError {
+  return new ArtelError("invalid", message);
 }

@@ -172,7 +172,7 @@ export interface OpenOptions {
   /** An API key. With neither `key` nor `auth`, a browser's cookie is used. */
   key?: string;
   /** Fetches a grant from the application's own back end. Called for each new token. */
-  auth?: () => Promise<string>;
+  auth?: () => Promise<string | { readonly grant: string }>;
   /** Keep the file and unsaved edits in IndexedDB. On by default in browsers. */
   offline?: boolean;
   /** Gives up opening. It has no effect once the file is open. */

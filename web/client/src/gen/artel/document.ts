@@ -169,6 +169,7 @@ export interface RemoveEffect {
 /** Consecutive operations of one batch that were refused for one reason. */
 export interface Refusal {
   first: number;
+  /** It may reach past the end of the batch. */
   count: number;
   reason: Reason;
 }

@@ -30,6 +30,8 @@ export const Advice = {
   UPGRADE: 2,
   /** STOP - Retrying cannot help: the client broke the protocol, or passed a limit. */
   STOP: 3,
+  /** UNAVAILABLE - The file cannot be loaded from storage. Tell the user, and retry. */
+  UNAVAILABLE: 4,
 } as const;
 
 export type Advice = typeof Advice[keyof typeof Advice];
@@ -39,6 +41,7 @@ export namespace Advice {
   export type AUTHENTICATE = typeof Advice.AUTHENTICATE;
   export type UPGRADE = typeof Advice.UPGRADE;
   export type STOP = typeof Advice.STOP;
+  export type UNAVAILABLE = typeof Advice.UNAVAILABLE;
 }
 
 export interface ClientMessage {
@@ -112,7 +115,7 @@ export interface Submit {
   body: { $case: "operations"; value: Operations } | //
   /** The hash of an uploaded Operations message. */
   { $case: "blob"; value: Uint8Array } | //
-  /** The upload was refused as too large. The owner refuses this many operations, to use up the number. */
+  /** The upload of this many operations was refused as too large. The owner refuses them, to use up the number. */
   { $case: "tooLarge"; value: number } | undefined;
 }
 

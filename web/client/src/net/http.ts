@@ -1,0 +1,126 @@
+import { ArtelError, invalid, messageOf } from "../error.js";
+import { fromHex } from "../hex.js";
+import { within } from "../time.js";
+import type { OpenOptions, Role, User } from "../types.js";
+
+/** How long a request may go without any progress. */
+const STALL_MS = 10_000;
+
+/** `fetch` tells nothing of an upload's progress, so its time follows its size. */
+const SLOWEST_UPLOAD_BYTES_PER_MS = 8;
+
+/** What is known of the file and the person without its content. */
+export interface Profile {
+  readonly name: string;
+  readonly user: User;
+  readonly role: Role;
+}
+
+/** The answer of the open route. */
+export interface Ticket extends Profile {
+  readonly token: string;
+  readonly session: number;
+  readonly socket: string;
+  readonly blobs: string;
+  readonly signature: string;
+  /** In seconds. */
+  readonly expiresIn: number;
+}
+
+export function statusOf(error: unknown): number | undefined {
+  return error instanceof ArtelError ? error.status : undefined;
+}
+
+/** Of the open route: asking again cannot help. */
+export function isDenial(error: unknown): error is ArtelError {
+  return [401, 403, 404].includes(statusOf(error) ?? 0);
+}
+
+/** One file's routes. Each call is one attempt. */
+export class Http {
+  /** Also names the file among those of all servers. */
+  readonly fileUrl: string;
+  private readonly server: URL;
+
+  constructor(private readonly options: OpenOptions) {
+    const address = String(options.server ?? globalThis.location?.origin ?? "");
+    if (!/^https?:\/\/./i.test(address)) throw invalid(`"server" must be an http or https address`);
+    if (typeof options.file !== "string" || !options.file) throw invalid(`"file" must be a file's id`);
+    this.server = new URL(address.replace(/\/*$/, "/"));
+    this.fileUrl = new URL(`api/v1/files/${encodeURIComponent(options.file)}`, this.server).href;
+  }
+
+  /** With no `session`, the server draws a new one. */
+  open(session: number | undefined, signal: AbortSignal | undefined): Promise<Ticket> {
+    const request = { method: "POST", type: "application/json", body: JSON.stringify({ session }) };
+    return this.json(`${this.fileUrl}/open`, request, STALL_MS, signal);
+  }
+
+  me(signal: AbortSignal | undefined): Promise<User> {
+    return this.json(new URL("api/v1/me", this.server), { method: "GET" }, STALL_MS, signal);
+  }
+
+  /** Returns the blob's hash. */
+  async upload(operations: Uint8Array, signal: AbortSignal): Promise<Uint8Array> {
+    const request = { method: "POST", type: "application/octet-stream", body: operations as BodyInit };
+    const ms = Math.round(STALL_MS + operations.length / SLOWEST_UPLOAD_BYTES_PER_MS);
+    return fromHex((await this.json<{ hash: string }>(`${this.fileUrl}/batches`, request, ms, signal)).hash);
+  }
+
+  /** The signature is the only credential, since blobs may come from another host. */
+  download(ticket: Ticket, path: string, outer: AbortSignal): Promise<Blob> {
+    const url = new URL(`${ticket.blobs}/${path}`, this.server);
+    url.searchParams.set("signature", ticket.signature);
+    return within(STALL_MS, outer, async (signal, progress) => {
+      const response = await send(url, { signal });
+      const parts: BlobPart[] = [];
+      const reader = response.body?.getReader();
+      for (let part = await reader?.read(); part?.value; part = await reader?.read()) {
+        parts.push(part.value);
+        progress();
+      }
+      return new Blob(parts, { type: response.headers.get("content-type") ?? "" });
+    });
+  }
+
+  socketUrl(ticket: Ticket): string {
+    return new URL(ticket.socket, this.server).href.replace(/^http/, "ws");
+  }
+
+  private json<T>(
+    url: string | URL,
+    { method, type, body }: { method: string; type?: string; body?: BodyInit },
+    ms: number,
+    outer: AbortSignal | undefined,
+  ): Promise<T> {
+    return within(ms, outer, async (signal) => {
+      const headers = new Headers(type ? { "content-type": type } : {});
+      const credential = await this.credential();
+      if (credential) headers.set("authorization", `Bearer ${credential}`);
+      return (await send(url, { method, headers, body, signal })).json() as Promise<T>;
+    });
+  }
+
+  private async credential(): Promise<string | undefined> {
+    try {
+      const credential = this.options.key ?? (await this.options.auth?.());
+      return typeof credential === "object" ? credential.grant : credential;
+    } catch (cause) {
+      throw new ArtelError("auth", `The auth callback failed: ${messageOf(cause)}`, { cause });
+    }
+  }
+}
+
+async function send(url: string | URL, init: RequestInit): Promise<Response> {
+  const response = await fetch(url, init).catch((error: Error) => {
+    const message = `${new URL(url).origin} cannot be reached: ${messageOf(error.cause ?? error)}`;
+    throw new ArtelError("unreachable", message, { cause: error });
+  });
+  if (response.ok) return response;
+  const { status } = response;
+  const problem: { code?: string; detail?: string; title?: string } | null = await response
+    .json()
+    .catch(() => null);
+  const message = problem?.detail ?? problem?.title ?? `The server answered with status ${status}`;
+  throw new ArtelError(problem?.code ?? "http", message, { status });
+}

@@ -1,0 +1,84 @@
+import type { Batch } from "../sync/batch.js";
+import { below, type Database, type OutboxKey, type OutboxRecord, type Writing } from "./database.js";
+import type { SessionLocks } from "./locks.js";
+
+/** Saved batches that wait to be removed while storage fails. */
+const MOST_REMOVALS = 1000;
+
+/** What the next transaction changes in the outboxes. */
+export interface OutboxUpdate {
+  readonly put: ReadonlyMap<Batch, OutboxRecord>;
+  readonly remove: readonly OutboxKey[];
+}
+
+/** One user's stored outboxes for one file: this tab's own, and those that closed tabs left. */
+export class Outboxes {
+  /** How much of each of this tab's batches is stored. A batch changes only by gaining edits. */
+  private readonly stored = new WeakMap<Batch, { order: number; edits: number }>();
+  private readonly toRemove = new Set<OutboxKey>();
+  private lastOrder = 0;
+
+  constructor(
+    private readonly database: Database,
+    private readonly locks: SessionLocks,
+    private readonly owner: readonly [file: string, user: string],
+    private readonly session: number,
+  ) {}
+
+  /** Takes over the outboxes whose tabs have gone, and returns their batches in the order to send them. */
+  async claimLeftovers(waitMs: number): Promise<OutboxRecord[]> {
+    const db = await this.database.get();
+    const keys = await db.getAllKeys("outbox", below(...this.owner));
+    const sessions = [...new Set(keys.map((key) => key[2]))].filter((session) => !this.locks.holds(session));
+    const claim = async (session: number): Promise<OutboxRecord[]> =>
+      (await this.locks.take(session, waitMs)) ? db.getAll("outbox", below(...this.owner, session)) : [];
+    const records = (await Promise.all(sessions.map(claim))).flat().sort((a, b) => a.order - b.order);
+    this.lastOrder = Math.max(this.lastOrder, records.at(-1)?.order ?? 0);
+    return records;
+  }
+
+  saved({ session, number }: { session: number; number: number }): void {
+    // A batch that stays behind does no harm: whoever adopts it learns that it was saved.
+    if (this.toRemove.size >= MOST_REMOVALS) return;
+    this.toRemove.add([...this.owner, session, number]);
+  }
+
+  hasUpdate(batches: readonly Batch[]): boolean {
+    return this.toRemove.size > 0 || batches.some((batch) => this.isUnstored(batch));
+  }
+
+  update(batches: readonly Batch[]): OutboxUpdate {
+    const put = new Map<Batch, OutboxRecord>();
+    for (const batch of batches.filter((candidate) => this.isUnstored(candidate))) {
+      const state = this.stored.get(batch) ?? { order: this.nextOrder(), edits: 0 };
+      this.stored.set(batch, state);
+      put.set(batch, { ...batch.stored(), order: state.order });
+    }
+    return { put, remove: [...this.toRemove] };
+  }
+
+  async write(writing: Writing, { put, remove }: OutboxUpdate): Promise<void> {
+    const outbox = writing.objectStore("outbox");
+    await Promise.all([
+      ...[...put.values()].map(async (record) =>
+        outbox.put(record, [...this.owner, record.session, record.number]),
+      ),
+      ...remove.map(async (key) => outbox.delete(key)),
+    ]);
+  }
+
+  written({ put, remove }: OutboxUpdate): void {
+    for (const [batch, { order, edits }] of put) this.stored.set(batch, { order, edits });
+    for (const key of remove) this.toRemove.delete(key);
+  }
+
+  private isUnstored(batch: Batch): boolean {
+    return batch.session === this.session && this.stored.get(batch)?.edits !== batch.edits;
+  }
+
+  /** The time, unless the clock has gone back. */
+  private nextOrder(): number {
+    this.lastOrder = Math.max(Date.now(), this.lastOrder + 1);
+    return this.lastOrder;
+  }
+}

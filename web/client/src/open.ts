@@ -1,0 +1,128 @@
+import { readOperation } from "./document/wire.js";
+import { ArtelError, messageOf } from "./error.js";
+import { exportOperations } from "./export.js";
+import { OpenFile } from "./file.js";
+import { Operations } from "./gen/artel/document.js";
+import { Access } from "./net/access.js";
+import { retry } from "./net/backoff.js";
+import { Http, isDenial, type Profile, type Ticket } from "./net/http.js";
+import { Loader } from "./net/loader.js";
+import { Cache, type Cached } from "./offline/cache.js";
+import { below, Database } from "./offline/database.js";
+import type { Storage } from "./offline/keeper.js";
+import { Client } from "./sync/client.js";
+import { DEFAULT_CONFIG } from "./sync/config.js";
+import { abortable, deferred, within } from "./time.js";
+import type { ArtelFile, OpenOptions } from "./types.js";
+
+/** With no copy of the file to fall back on. The waits between them add up to about 5 s. */
+const OPEN_ATTEMPTS = 6;
+
+/** How long each step waits for the server before the cached file is shown instead. */
+const CACHED_WAIT_MS = 2000;
+
+/** The range from which the server draws sessions too. */
+const SESSIONS = { first: 2 ** 24, last: 2 ** 32 - 2 };
+
+/** Resolves when the first page is usable. */
+export async function openFile(options: OpenOptions): Promise<ArtelFile> {
+  const { signal } = options;
+  const http = new Http(options);
+  const offline = options.offline ?? ("document" in globalThis || "WorkerGlobalScope" in globalThis);
+  const wanted = offline ? findStorage(http.fileUrl) : undefined;
+  const storage = typeof wanted === "object" ? wanted : undefined;
+  const loader = new Loader(storage?.cache);
+  const ready = deferred<void>();
+  let file: OpenFile | undefined;
+  try {
+    const reading = storage?.cache.load(loader).catch(() => undefined);
+    const ticket = await firstTicket(http, reading, signal);
+    const cached = await reading;
+    const client = new Client(ticket?.session ?? drawSession(), DEFAULT_CONFIG, cached?.replica);
+    const access = new Access(http, (ticket ?? cached?.profile) as Profile, ticket);
+    file = new OpenFile({ id: options.file, client, http, access, loader, storage: wanted }, () => {
+      const link = file?.link;
+      if (!link) return;
+      if (client.isOnline || link.status === "online") ready.resolve();
+      else if (link.status === "revoked") ready.reject(link.halt);
+      else if (client.view && (link.status === "offline" || !cached)) ready.resolve();
+      else if (link.loadError || link.failures >= OPEN_ATTEMPTS)
+        ready.reject(link.loadError ?? link.lastError);
+    });
+    ready.promise.catch(() => undefined);
+    await file.keeper?.start(cached);
+    file.link.start(ticket);
+    if (cached) await within(CACHED_WAIT_MS, signal, () => ready.promise).catch(ignoreTimeout);
+    else await abortable(ready.promise, signal);
+    return file;
+  } catch (error) {
+    if (storage && isDenial(error)) await afterDenial(error, storage, http, signal).catch(() => undefined);
+    await file?.close();
+    storage?.database.close();
+    if (error instanceof ArtelError || signal?.aborted) throw error;
+    throw new ArtelError("unreachable", `The file cannot be opened: ${messageOf(error)}`, { cause: error });
+  }
+}
+
+/** A string says why there is none. */
+function findStorage(file: string): Storage | string {
+  if (!globalThis.navigator?.locks) {
+    return "Unsaved edits will not survive closing this tab: the page has no Web Locks, which need HTTPS";
+  }
+  const database = new Database();
+  return { file, database, cache: new Cache(database, file) };
+}
+
+/** `undefined` if the server does not answer and the cached file will do. */
+async function firstTicket(
+  http: Http,
+  reading: Promise<Cached | undefined> | undefined,
+  signal: AbortSignal | undefined,
+): Promise<Ticket | undefined> {
+  const controller = new AbortController();
+  const first = http.open(undefined, controller.signal);
+  first.catch(() => undefined);
+  try {
+    if (await abortable(Promise.resolve(reading), signal)) {
+      return await within(CACHED_WAIT_MS, signal, () => first).catch((error: unknown) => {
+        if (isDenial(error) || signal?.aborted) throw error;
+        return undefined;
+      });
+    }
+    let attempts = 0;
+    const attempt = (): Promise<Ticket> =>
+      attempts++ ? http.open(undefined, signal) : abortable(first, signal);
+    return await retry(signal, attempt, (error, failures) => failures < OPEN_ATTEMPTS && !isDenial(error));
+  } finally {
+    controller.abort();
+  }
+}
+
+/** Drops the cached file, and hands the user's own unsaved edits to the caller. */
+async function afterDenial(
+  error: ArtelError,
+  { file, database, cache }: Storage,
+  http: Http,
+  signal: AbortSignal | undefined,
+): Promise<void> {
+  await cache.forget();
+  const db = await database.get();
+  if (error.status === 401 || (await db.count("outbox", below(file))) === 0) return;
+  const records = await db.getAll("outbox", below(file, (await http.me(signal)).id));
+  records.sort((a, b) => a.order - b.order);
+  const operations = records.flatMap((record) =>
+    Operations.decode(record.operations).list.map(readOperation),
+  );
+  if (operations.length > 0) error.unsaved = exportOperations(operations);
+}
+
+function drawSession(): number {
+  for (;;) {
+    const [session = 0] = crypto.getRandomValues(new Uint32Array(1));
+    if (session >= SESSIONS.first && session <= SESSIONS.last) return session;
+  }
+}
+
+function ignoreTimeout(error: unknown): void {
+  if (!(error instanceof ArtelError && error.code === "timeout")) throw error;
+}

@@ -1,0 +1,42 @@
+import { messageOf } from "./error.js";
+import type { Link } from "./net/link.js";
+import type { Client } from "./sync/client.js";
+import type { Problem } from "./types.js";
+
+export interface Circumstances {
+  readonly client: Client;
+  readonly link: Link;
+  readonly storageProblem: string | undefined;
+  readonly unsaved: number;
+  /** Edits of closed tabs whose sessions cannot be resumed. */
+  readonly abandoned: number;
+}
+
+/** Returns `known` if nothing has changed. */
+export function findProblems(known: readonly Problem[], now: Circumstances): readonly Problem[] {
+  const { client, link } = now;
+  const found: Problem[] = [];
+  const add = (code: Problem["code"], message: string): number => found.push({ code, message });
+
+  if (client.isStorageFailing) {
+    add("server-storage", "The server cannot write to its storage. Edits are kept, and saved when it can.");
+  } else if (link.uploadError) {
+    add("server-storage", `A large edit is kept until it can be uploaded: ${messageOf(link.uploadError)}`);
+  }
+  if (now.storageProblem) add("browser-storage", now.storageProblem);
+  if (link.rewound)
+    add("rewound", "The file was restored from a backup, and has lost changes that were saved.");
+  const stranded = now.abandoned + (link.halt ? now.unsaved : 0);
+  if (stranded > 0) {
+    const cause = link.halt?.message ?? "another user has the session in which they were made";
+    add("stranded", `${stranded} ${stranded === 1 ? "edit" : "edits"} cannot be saved: ${cause}`);
+  }
+  if (link.loadError) add("load", link.loadError.message);
+  if (client.presence.isTooLarge) {
+    add("presence", `Presence is not sent while it passes the limit of ${client.presence.mostBytes} bytes.`);
+  }
+
+  const same =
+    found.length === known.length && found.every(({ message }, at) => message === known[at]?.message);
+  return same ? known : Object.freeze(found);
+}

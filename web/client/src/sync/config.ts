@@ -1,0 +1,20 @@
+export interface ClientConfig {
+  /** Edits join a batch up to this weight, which is about its size in bytes. */
+  readonly batchWeight: number;
+  /** The most that is sent and not yet saved. One batch may always go. */
+  readonly windowBatches: number;
+  readonly windowWeight: number;
+  readonly sendIntervalMs: number;
+  readonly undoSteps: number;
+  /** Entries that may wait behind a download. Past this the client connects again. */
+  readonly waitingEntries: number;
+}
+
+export const DEFAULT_CONFIG: ClientConfig = {
+  batchWeight: 128 << 10,
+  windowBatches: 64,
+  windowWeight: 1 << 20,
+  sendIntervalMs: 50,
+  undoSteps: 200,
+  waitingEntries: 100_000,
+};

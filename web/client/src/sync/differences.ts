@@ -1,0 +1,75 @@
+import type { Document, Observer } from "../document/document.js";
+import type { Node } from "../document/node.js";
+import { sameValue } from "../document/value.js";
+import type { Change, ObjectId } from "../types.js";
+
+const NO_IDS: readonly ObjectId[] = Object.freeze([]);
+
+/** Finds what visibly changed, and keeps the identity of all that did not. */
+export class Differences implements Observer {
+  /** What was shown of each object that has been touched since the last `take`. */
+  private before = new Map<ObjectId, Node | undefined>();
+  /** The lists of children that were handed out. */
+  private readonly lists = new Map<ObjectId, { ids: readonly ObjectId[]; current: boolean }>();
+
+  constructor(private readonly shown: (id: ObjectId) => Node | undefined) {}
+
+  objectWillChange(id: ObjectId): void {
+    if (this.before.has(id)) return;
+    const node = this.shown(id);
+    if (node) node.shared = true;
+    this.before.set(id, node);
+  }
+
+  childrenWillChange(parent: ObjectId): void {
+    const list = this.lists.get(parent);
+    if (list) list.current = false;
+  }
+
+  children(document: Document, parent: ObjectId): readonly ObjectId[] {
+    const list = this.lists.get(parent);
+    if (list?.current) return list.ids;
+    const now = document.children(parent);
+    if (now.length === 0) {
+      this.lists.delete(parent);
+      return NO_IDS;
+    }
+    const ids = list && sameItems(list.ids, now) ? list.ids : Object.freeze(now.slice());
+    this.lists.set(parent, { ids, current: true });
+    return ids;
+  }
+
+  take(document: Document, local: boolean): Change | undefined {
+    if (this.before.size === 0) return undefined;
+    const created: ObjectId[] = [];
+    const changed: ObjectId[] = [];
+    const moved: ObjectId[] = [];
+    const deleted: ObjectId[] = [];
+    for (const [id, before] of this.before) {
+      const now = document.get(id);
+      if (!now) this.lists.delete(id);
+      if (now === before) continue;
+      if (!before) created.push(id);
+      else if (!now) deleted.push(id);
+      else {
+        const stayed = before.parent === now.parent && before.position === now.position;
+        if (!stayed) moved.push(id);
+        if (!sameValue(before.props, now.props)) changed.push(id);
+        else if (stayed) document.keep(before);
+      }
+    }
+    this.before = new Map();
+    if (created.length + changed.length + moved.length + deleted.length === 0) return undefined;
+    return { created: parentsFirst(document, created), changed, moved, deleted, local };
+  }
+}
+
+export function sameItems<T>(a: readonly T[], b: readonly T[]): boolean {
+  return a.length === b.length && a.every((item, index) => item === b[index]);
+}
+
+function parentsFirst(document: Document, ids: ObjectId[]): ObjectId[] {
+  if (ids.length < 2) return ids;
+  const ranked = ids.map((id) => ({ id, depth: document.ancestry(id).length }));
+  return ranked.sort((a, b) => a.depth - b.depth).map(({ id }) => id);
+}
