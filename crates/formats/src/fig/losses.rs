@@ -39,7 +39,7 @@ const OF_NO_USE: &str = "editInfo editScopeInfo migrationStatus version userFaci
     fontVariantCommonLigatures fontVariantContextualLigatures miterLimit strokeSeed vectorOperationVersion \
     variantPropSpecs stateGroupPropertyValueOrders stackCounterAlign stackJustify stackAlign stackWidth \
     stackHeight brushType scatterStrokeSettings stretchStrokeSettings variableScopes thumbnailInfo \
-    isFillStyle isStrokeStyle pasteSource";
+    isFillStyle isStrokeStyle pasteSource documentColorProfile annotationCategories";
 
 /// Each warning, with the starts of the names of the fields that it is about.
 const DROPPED: [(&str, &str); 10] = [
@@ -76,6 +76,9 @@ const UNKNOWN: &str = "Settings that Artel does not know were dropped";
 pub(super) fn report(record: &Record<'_>, warnings: &Warnings) {
     static HARMLESS: LazyLock<HashSet<&str>> =
         LazyLock::new(|| CARRIED.split_whitespace().chain(OF_NO_USE.split_whitespace()).collect());
+    if record.get("documentColorProfile").name() == Some("DISPLAY_P3") {
+        warnings.add("The file's Display P3 colours are taken as sRGB, and look paler");
+    }
     for &(name, value) in
         record.0.iter().filter(|(name, value)| !value.is_blank() && !HARMLESS.contains(name))
     {

@@ -161,6 +161,12 @@ impl<'a> View<'_, 'a> {
             json["color"] = self.color_of(effect)?.into();
             (json["x"], json["y"], json["spread"]) = (x.into(), y.into(), number("spread").into());
         }
+        if let Some(mode) = self.blend_mode(effect.get("blendMode")).filter(|mode| mode != "normal") {
+            json["blendMode"] = mode.into();
+        }
+        if kind == "dropShadow" && effect.get("showShadowBehindNode").is_true() {
+            json["showBehind"] = true.into();
+        }
         if effect.get("visible").bool() == Some(false) {
             json["hidden"] = true.into();
         }

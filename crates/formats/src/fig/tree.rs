@@ -5,6 +5,7 @@ use std::{cell::OnceCell, rc::Rc};
 use artel_document::Id;
 use foldhash::HashMap;
 
+use super::losses;
 use crate::{
     kiwi::{Record, Value},
     warnings::Warnings,
@@ -67,7 +68,9 @@ impl<'a> Tree<'a> {
         for value in changes.items() {
             let record = value.record();
             let kind = record.get("type").name().unwrap_or("UNKNOWN");
-            if kind != "DOCUMENT" && record.get("phase").name() != Some("REMOVED") {
+            if kind == "DOCUMENT" {
+                losses::report(&record, warnings);
+            } else if record.get("phase").name() != Some("REMOVED") {
                 let place = record.get("parentIndex").record();
                 places.push((
                     place.get("position").raw_text(),

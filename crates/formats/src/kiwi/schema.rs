@@ -4,8 +4,14 @@ use super::{Fault, wire};
 
 const MOST_NAME_BYTES: usize = 200;
 
+/// Fields are searched by name. Figma's largest type has about 600.
+const MOST_FIELDS: usize = 4096;
+
 /// Bounds the recursion of [`Schema::skip`].
-const MOST_NESTING: u32 = 100;
+const MOST_NESTING: u32 = 128;
+
+/// A struct takes no bytes of its own, so many levels of them would make each byte slow to read.
+const STRUCT_NESTING: u32 = 16;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(super) enum Type {
@@ -77,6 +83,9 @@ impl<'a> Schema<'a> {
                     number: wire::uint(rest)?,
                 });
             }
+            if kind != Kind::Enum && fields.len() > MOST_FIELDS {
+                return Err("defines a type with too many fields");
+            }
             if kind != Kind::Struct {
                 fields.sort_by_key(|field| field.number);
             }
@@ -117,9 +126,10 @@ impl<'a> Schema<'a> {
             return Err("is nested too deeply");
         }
         let definition = &self.definitions[index as usize];
+        let depth = depth + if definition.kind == Kind::Struct { STRUCT_NESTING } else { 1 };
         let mut step = |field: &Field<'a>, rest: &mut &'b [u8]| {
             let start = *rest;
-            self.skip(field.ty, field.is_list, rest, depth + 1)?;
+            self.skip(field.ty, field.is_list, rest, depth)?;
             visit(field, &start[..start.len() - rest.len()]);
             Ok(())
         };

@@ -1,6 +1,13 @@
 mod card;
+mod damaged;
 mod fixture;
+mod instances;
 mod kiwi;
+mod layers;
+mod limits;
+mod samples;
+mod text;
+mod tree;
 mod writer;
 
 use artel_document::{Document, Id};
