@@ -10,7 +10,9 @@ mod text;
 mod tree;
 mod writer;
 
-use artel_document::{Document, Id};
+use std::path::Path;
+
+use artel_document::{Document, Hash, Id};
 use artel_formats::{ImportError, ImportLimits, Imported, import};
 use serde_json::Value as Json;
 
@@ -18,7 +20,12 @@ fn try_import(file: Vec<u8>) -> Result<Imported, ImportError> {
     import(file.into(), &ImportLimits::default()).inspect(|imported| imported.document.check().unwrap())
 }
 
+/// The tests' designs use every feature, so `ARTEL_FUZZ_SEEDS` can name a folder to get them for the fuzzer.
 fn imported(design: &writer::Design) -> Imported {
+    if let Some(folder) = std::env::var_os("ARTEL_FUZZ_SEEDS") {
+        let message = design.message();
+        std::fs::write(Path::new(&folder).join(Hash::of(&message).to_string()), message).unwrap();
+    }
     try_import(design.zipped()).unwrap()
 }
 
