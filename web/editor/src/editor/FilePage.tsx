@@ -1,5 +1,6 @@
 import { ArtelError, type ArtelFile, openFile } from "@artel/client";
 import { type ReactNode, useEffect, useState } from "react";
+import { DownloadEdits } from "../panels/DownloadEdits";
 import { rememberFile } from "../recent";
 import { notify } from "../ui/Notices";
 import { HomeLink, Splash } from "../ui/Splash";
@@ -83,12 +84,14 @@ function wouldLoseEdits({ unsaved, problems }: ArtelFile): boolean {
 }
 
 function Failure({ error }: { error: unknown }): ReactNode {
-  const status = error instanceof ArtelError ? error.status : undefined;
+  const { status, unsaved }: Partial<ArtelError> = error instanceof ArtelError ? error : {};
   const denied = status === 403 || status === 404;
   return (
     <Splash title={status === 401 ? "Sign in to open this file" : "This file cannot be opened"}>
       {denied && <p>It does not exist, or you have no access to it.</p>}
       {!denied && status !== 401 && <p>{describeError(error)}</p>}
+      {unsaved && <p>This browser still holds edits of yours that were never saved to it.</p>}
+      {unsaved && <DownloadEdits name="Artel" edits={() => unsaved} />}
       <HomeLink />
     </Splash>
   );

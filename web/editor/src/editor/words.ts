@@ -10,7 +10,7 @@ export interface SaveState {
 const PROBLEMS: Record<Problem["code"], string> = {
   "server-storage": "The server cannot save right now. Your edits are waiting and will be sent again.",
   "browser-storage":
-    "This browser will not store your edits, because its storage is full or blocked. Keep this tab open until it says Saved.",
+    "This browser will not store your edits, or this file for use offline. Keep this tab open until it says Saved.",
   rewound: "The server went back to an earlier state of this file, so some recent changes may be missing.",
   stranded: "Some of your edits can no longer be saved to this file. You can download them.",
   load: "Part of this file could not be loaded.",
@@ -28,8 +28,10 @@ const REFUSALS: Partial<Record<RefusalReason, string>> = {
   "read-only": "you can no longer edit this file",
 };
 
-export function describeProblem({ code }: Problem): string {
-  return PROBLEMS[code];
+export function describeProblem({ code, message }: Problem): string {
+  // These have many causes, and the SDK's message ends with the one at hand.
+  const cause = code === "load" || code === "browser-storage" ? message.split(": ").at(-1) : undefined;
+  return cause ? `${PROBLEMS[code]} Cause: ${describeError(cause)}` : PROBLEMS[code];
 }
 
 export function describeRefusal({ reason, message }: Refusal): string {

@@ -1,8 +1,8 @@
-import type { ArtelFile } from "@artel/client";
 import { TriangleAlert, X } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import { useEditor, useFileState } from "../editor/context";
-import { describeError, describeProblem } from "../editor/words";
+import { describeProblem } from "../editor/words";
+import { DownloadEdits } from "./DownloadEdits";
 
 /** Banners that stay for as long as their cause does. */
 export function Problems(): ReactNode {
@@ -20,17 +20,13 @@ export function Problems(): ReactNode {
         </Banner>
       )}
       {problems.map((problem) => {
-        const { code, message } = problem;
+        const { code } = problem;
         if (code === "rewound" && rewindSeen) return null;
         return (
           <Banner key={code}>
-            <p>
-              {describeProblem(problem)} {code === "load" && describeError(message)}
-            </p>
+            <p>{describeProblem(problem)}</p>
             {(code === "stranded" || (code.endsWith("-storage") && unsaved)) && (
-              <button type="button" className="button" onClick={() => downloadEdits(file)}>
-                Download my edits
-              </button>
+              <DownloadEdits name={file.name} edits={() => file.exportUnsaved()} />
             )}
             {code === "rewound" && (
               <button
@@ -56,12 +52,4 @@ function Banner({ children }: { children: ReactNode }): ReactNode {
       {children}
     </div>
   );
-}
-
-function downloadEdits(file: ArtelFile): void {
-  const link = document.createElement("a");
-  link.href = URL.createObjectURL(file.exportUnsaved());
-  link.download = `${file.name} - unsaved edits.json`;
-  link.click();
-  setTimeout(() => URL.revokeObjectURL(link.href), 60_000);
 }

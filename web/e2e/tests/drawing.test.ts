@@ -1,0 +1,174 @@
+import type { PropsInput, ValueInput } from "@artel/client";
+import { beforeEach, expect, test } from "vitest";
+import type { Tab } from "../harness/tab";
+import { useWorld } from "../harness/world";
+
+const world = useWorld();
+let tab: Tab;
+
+beforeEach(async () => {
+  [tab] = await world.join(await world.server.createFile(), "Ada");
+});
+
+const solid = (color: string): ValueInput => [{ type: "solid", color }];
+const box = (x: number, y: number, width: number, height: number): PropsInput => ({ x, y, width, height });
+
+function create(props: PropsInput, parent?: string): Promise<string> {
+  return tab.page.evaluate((json) => {
+    const { file } = window.artel;
+    let id = "";
+    file.edit((tx) => {
+      id = tx.create({ parent: file.pages[0]?.id, ...JSON.parse(json) });
+    });
+    return id;
+  }, JSON.stringify({ props, parent }));
+}
+
+function set(id: string, props: PropsInput): Promise<void> {
+  return tab.page.evaluate(
+    ({ id, json }) => void window.artel.file.edit((tx) => tx.set(id, JSON.parse(json))),
+    { id, json: JSON.stringify(props) },
+  );
+}
+
+test("instances follow their component, under their overrides", async () => {
+  const dot = await create({ type: "component", ...box(0, 0, 40, 40) });
+  const paint = await create({ type: "rectangle", ...box(0, 0, 40, 40), fills: solid("#ff0000") }, dot);
+  const card = await create({ type: "component", ...box(100, 0, 80, 80), fills: solid("#ffffff") });
+  const nested = await create({ type: "instance", component: dot, ...box(0, 0, 40, 40) }, card);
+  await create({ type: "instance", component: card, ...box(200, 0, 80, 80) });
+  const override = { [`override/${nested};${paint}/fills`]: solid("#0000ff") };
+  await create({ type: "instance", component: card, ...box(300, 0, 80, 80), ...override });
+  expect(await tab.colorAt([220, 20])).toBe("#ff0000");
+  expect(await tab.colorAt([260, 60])).toBe("#ffffff");
+
+  await set(paint, { fills: solid("#00ff00") });
+  await create({ type: "rectangle", ...box(40, 40, 40, 40), fills: solid("#000000") }, card);
+  expect(await tab.colorAt([220, 20])).toBe("#00ff00");
+  expect(await tab.colorAt([320, 20])).toBe("#0000ff");
+  expect(await tab.colorAt([360, 60])).toBe("#000000");
+});
+
+test("dangling, recursive and explosive instances are placeholders", async () => {
+  await create({ type: "instance", component: "9:9", ...box(0, 0, 80, 80) });
+  const loop = await create({ type: "component", ...box(100, 0, 80, 80) });
+  await create({ type: "instance", component: loop, ...box(0, 0, 80, 80) }, loop);
+  let component = await create({ type: "component", hidden: true });
+  for (let level = 0; level < 4; level++) {
+    const outer = await create({ type: "component", hidden: true });
+    for (let copy = 0; copy < 13; copy++) await create({ type: "instance", component }, outer);
+    component = outer;
+  }
+  await create({ type: "instance", component, ...box(200, 0, 80, 80) });
+  for (const x of [40, 140, 240]) expect(await tab.colorAt([x, 15])).toMatch(/^#9...ff$/);
+});
+
+test("draws geometry, glyphs, gradients and masks", async () => {
+  const fills = solid("#ff0000");
+  const fillGeometry = [{ path: "M0 0L10 0L0 10Z" }];
+  await create({ type: "vector", ...box(0, 0, 100, 100), geometrySize: [10, 10], fillGeometry, fills });
+  expect([await tab.colorAt([30, 30]), await tab.colorAt([70, 70])]).toEqual(["#ff0000", "none"]);
+
+  const glyphs = { outlines: ["M0 0H1V-1H0Z"], placed: [[0, 10, 50, 40, 0]] };
+  await create({ type: "text", ...box(100, 0, 100, 100), text: ".", glyphs, fills });
+  expect([await tab.colorAt([130, 30]), await tab.colorAt([130, 70])]).toEqual(["#ff0000", "none"]);
+
+  const stops = ["#000000", "#ffffff"].map((color, at) => ({ offset: 0.4 + at * 0.2, color }));
+  await create({
+    type: "rectangle",
+    ...box(200, 0, 100, 100),
+    fills: [{ type: "linear", from: [0, 0], to: [1, 0], stops }],
+  });
+  expect([await tab.colorAt([220, 50]), await tab.colorAt([280, 50])]).toEqual(["#000000", "#ffffff"]);
+
+  const group = await create({ type: "group", x: 300 });
+  await create({ type: "ellipse", ...box(0, 0, 100, 100), mask: true, fills: solid("#000000") }, group);
+  await create({ type: "rectangle", ...box(0, 0, 100, 100), fills }, group);
+  expect([await tab.colorAt([350, 50]), await tab.colorAt([305, 5])]).toEqual(["#ff0000", "none"]);
+});
+
+test("no property value breaks the canvas or the panels", async () => {
+  const types = [
+    "frame",
+    "group",
+    "rectangle",
+    "ellipse",
+    "line",
+    "vector",
+    "text",
+    "instance",
+    "constructor",
+  ];
+  const keys =
+    `name x width height rotation skew opacity blendMode fills strokes strokeWidth strokeDash cornerRadius
+    clip mask effects fillGeometry strokeGeometry geometrySize path text fontFamily fontSize lineHeight letterSpacing
+    textRuns glyphs component override/1:1/fills`.split(/\s+/);
+  const paints = ["solid", "linear", "radial", "angular", "image", "dropShadow", "innerShadow", "blur"];
+  const values: ValueInput[] = [
+    null,
+    true,
+    -1e300,
+    1e300,
+    0,
+    "",
+    "M0 0Z1 2e",
+    "url(x)",
+    [[]],
+    [null, -1],
+    { value: -9 },
+  ];
+  for (const bad of [...values]) {
+    const fields = {
+      color: bad,
+      stops: [{ offset: bad, color: bad }],
+      from: [bad, bad],
+      to: bad,
+      blur: bad,
+      spread: bad,
+    };
+    values.push(
+      paints.map((type) => ({ type, ...fields, hash: bad, path: bad })),
+      { outlines: [bad], placed: [[0, bad, bad, bad]] },
+    );
+  }
+  const good = { ...box(0, 0, 50, 50), text: "Text", fills: solid("#00ff00"), strokes: solid("#00ff00") };
+  await create({ type: "rectangle", name: "Witness", ...box(400, 400, 50, 50), fills: solid("#ff0000") });
+
+  for (const type of types) {
+    const id = await create({ type, ...good });
+    await tab.page.getByRole("treeitem").first().click();
+    await tab.page.evaluate(async (json) => {
+      const { id, keys, values, good } = JSON.parse(json);
+      const { file } = window.artel;
+      for (const value of values) {
+        // All the keys at once would hide most of them behind a zero size or opacity.
+        for (let part = 0; part < 4; part++) {
+          const props = keys.map((key: string, at: number) => [key, at % 4 === part ? value : good[key]]);
+          file.edit((tx) => tx.set(id, Object.fromEntries(props)));
+          await new Promise(requestAnimationFrame);
+        }
+      }
+      file.edit((tx) => tx.delete(id));
+    }, JSON.stringify({ id, keys, values, good }));
+  }
+  await tab.drag([425, 425], [525, 425]);
+  expect([await tab.colorAt([425, 425]), await tab.colorAt([525, 425])]).toEqual(["none", "#ff0000"]);
+});
+
+test("the layers panel renders only the rows in view", async () => {
+  await tab.page.evaluate(() => {
+    const { file } = window.artel;
+    file.edit((tx) => {
+      for (let at = 0; at < 5000; at++) {
+        tx.create({
+          parent: file.pages[0]?.id ?? "",
+          props: { type: "rectangle", name: `${at}`, x: at * 60, width: 50, height: 50 },
+        });
+      }
+    });
+  });
+  await tab.row("4999").waitFor();
+  await tab.click([25, 25]);
+  await tab.row("0").waitFor();
+  expect(await tab.page.getByRole("treeitem").count()).toBeLessThan(60);
+});
