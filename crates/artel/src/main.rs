@@ -1,1 +1,77 @@
-fn main() {}
+//! The command line, and the wiring of the server's parts.
+
+mod data;
+mod editor;
+mod import;
+mod listen;
+mod options;
+mod server;
+
+use std::{io::IsTerminal, process::ExitCode};
+
+use clap::{Parser, Subcommand, error::ErrorKind};
+use tracing_subscriber::EnvFilter;
+
+use crate::{import::ImportOptions, options::ServeOptions};
+
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
+#[derive(Parser)]
+#[command(name = "artel", version, about, args_conflicts_with_subcommands = true)]
+struct Cli {
+    #[command(subcommand)]
+    command: Option<Command>,
+    #[command(flatten)]
+    serve: ServeOptions,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Run the server. This is also what `artel` does with no command
+    Serve(Box<ServeOptions>),
+    /// Import a Figma .fig file
+    Import(ImportOptions),
+}
+
+fn main() -> ExitCode {
+    let cli = match Cli::try_parse() {
+        Ok(cli) => cli,
+        Err(help) if matches!(help.kind(), ErrorKind::DisplayHelp | ErrorKind::DisplayVersion) => help.exit(),
+        Err(error) => {
+            let text = error.to_string();
+            complain(text.split("\n\n").next().unwrap_or_default().trim_start_matches("error: "));
+            return ExitCode::from(2);
+        }
+    };
+    match run(cli.command.unwrap_or(Command::Serve(Box::new(cli.serve)))) {
+        Ok(()) => ExitCode::SUCCESS,
+        Err(error) => {
+            complain(&format!("{error:#}"));
+            ExitCode::FAILURE
+        }
+    }
+}
+
+fn complain(cause: &str) {
+    eprintln!("artel: {}", cause.split_whitespace().collect::<Vec<_>>().join(" "));
+}
+
+fn run(command: Command) -> anyhow::Result<()> {
+    let filter = EnvFilter::try_from_env("ARTEL_LOG").unwrap_or_else(|_| "info,sqlx=error".into());
+    let log = tracing_subscriber::fmt().with_env_filter(filter).with_writer(std::io::stderr);
+    log.with_ansi(std::io::stderr().is_terminal()).init();
+    // Fails only if one is installed already.
+    #[allow(deprecated, reason = "ring has no post-quantum key exchange, but builds with a C compiler alone")]
+    let _ = rustls::crypto::ring::default_provider().install_default();
+    let runtime = tokio::runtime::Runtime::new()?;
+    let result = runtime.block_on(async {
+        match command {
+            Command::Serve(options) => server::serve(&options).await,
+            Command::Import(options) => import::run(&options).await,
+        }
+    });
+    // All that matters has been flushed. An import that is still computing must not delay the exit.
+    runtime.shutdown_background();
+    result
+}

@@ -37,6 +37,7 @@ impl Level {
 pub struct Access {
     pub file: String,
     pub name: String,
+    pub team: Option<String>,
     pub level: Level,
     pub trashed: bool,
     pub standing: Standing,
@@ -70,7 +71,7 @@ impl Meta {
         if let Some(team) = &team {
             standing.rest_on(Scope::TeamMember { team, person });
         }
-        Ok(Access { file: file.into(), name, level, trashed: trashed_at.is_some(), standing })
+        Ok(Access { file: file.into(), name, team, level, trashed: trashed_at.is_some(), standing })
     }
 
     /// The highest level, and when the last way that gives it expires.

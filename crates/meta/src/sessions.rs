@@ -130,19 +130,6 @@ impl Meta {
         Ok(Lease { session: session as u32, batch: batch as u64, first_counter: first_counter as u32 })
     }
 
-    /// Gives back a lease whose batch was neither bound nor submitted.
-    pub async fn cancel_lease(&self, file: &str, lease: Lease) -> Result<()> {
-        let mut tx = self.begin().await?;
-        sql!(
-            "UPDATE pooled_sessions SET leased_at = NULL WHERE file = $1 AND session = $2",
-            file,
-            i64::from(lease.session)
-        )
-        .execute(tx.db())
-        .await?;
-        tx.commit().await
-    }
-
     /// Gives back a lease whose batch is saved, and keeps the reply for its idempotency key.
     pub async fn finish_lease(
         &self,

@@ -1,0 +1,97 @@
+//! The way to a file's socket.
+
+use artel_meta::{Role, SESSION_NUMBERS, Time};
+use axum::{
+    Json,
+    extract::{State, WebSocketUpgrade, ws::rejection::WebSocketUpgradeRejection},
+    http::request::Parts,
+    response::Response,
+};
+use serde::{Deserialize, Serialize};
+use utoipa::ToSchema;
+use utoipa_axum::{router::OpenApiRouter, routes};
+
+use super::Reply;
+use crate::{
+    App, PREFIX,
+    auth::{OnFile, VIEW},
+    browser::check_socket_origin,
+    extract::Input,
+    problem::{Problem, Result},
+};
+
+pub fn routes() -> OpenApiRouter<App> {
+    OpenApiRouter::new().routes(routes!(open_file)).routes(routes!(open_socket))
+}
+
+#[derive(Deserialize, ToSchema)]
+struct Opening {
+    /// Resumed if it is the caller's, and claimed if it is free. Without it, a new one is drawn.
+    #[schema(value_type = Option<u64>, minimum = 16_777_216, maximum = 4_294_967_294u32)]
+    session: Option<u32>,
+}
+
+/// The caller as others in the file see them. An embedded user has their application's id.
+#[derive(Serialize, ToSchema)]
+struct Peer {
+    id: String,
+    name: String,
+}
+
+#[derive(Serialize, ToSchema)]
+#[serde(rename_all = "camelCase")]
+struct Opened {
+    /// For the socket's hello.
+    token: String,
+    #[schema(value_type = u64)]
+    session: u32,
+    role: Role,
+    /// A URL reference, to resolve against the server's address.
+    socket: String,
+    /// A URL reference, below which are `data/{hash}` and `assets/{hash}`.
+    blobs: String,
+    /// For the URLs of blobs.
+    signature: String,
+    /// The seconds that the token and the signature last.
+    expires_in: u64,
+    user: Peer,
+    /// The file's name.
+    name: String,
+}
+
+/// Gives what a client needs to load a file and join its socket. Calling it again gives a fresh token.
+#[utoipa::path(post, path = "/files/{id}/open", request_body = Opening, responses((status = OK, body = Opened)))]
+async fn open_file(State(app): State<App>, on: OnFile<VIEW>, Input(input): Input<Opening>) -> Reply<Opened> {
+    let OnFile { caller, mut access } = on;
+    if input.session.is_some_and(|session| !SESSION_NUMBERS.contains(&session)) {
+        let (least, most) = SESSION_NUMBERS.into_inner();
+        return Err(Problem::invalid(format!("a session is a number from {least} to {most}")));
+    }
+    let session = app.meta.open_session(&access.file, &caller.person.id, input.session).await?;
+    access.standing.end_by(Some(Time::after(app.config.token_lifetime)));
+    let remaining = access.standing.until().map(Time::remaining).unwrap_or_default();
+    let user =
+        artel_protocol::User { id: caller.external_id.unwrap_or(caller.person.id), name: caller.person.name };
+    Ok(Json(Opened {
+        token: app.gate.token(&access.file, &user, access.level.role(), session, &access.standing),
+        session,
+        role: access.level.role(),
+        socket: format!("{PREFIX}/socket"),
+        blobs: format!("{PREFIX}/files/{}/blobs", access.file),
+        signature: app.gate.signature(&access.file, &access.standing),
+        expires_in: remaining.as_secs_f64().ceil() as u64,
+        user: Peer { id: user.id, name: user.name },
+        name: access.name,
+    }))
+}
+
+/// The WebSocket. Its first message carries the token.
+#[utoipa::path(get, path = "/socket", security(()), responses((status = SWITCHING_PROTOCOLS)))]
+async fn open_socket(
+    State(app): State<App>,
+    upgrade: std::result::Result<WebSocketUpgrade, WebSocketUpgradeRejection>,
+    request: Parts,
+) -> Result<Response> {
+    check_socket_origin(&app.config, &request)?;
+    Ok((app.upgrade)(upgrade.map_err(|rejection| Problem::malformed(rejection.body_text()))?))
+}

@@ -1,0 +1,44 @@
+//! Serves the editor's files from inside the binary.
+
+use std::borrow::Cow;
+
+use axum::{
+    body::Bytes,
+    extract::Request,
+    http::{StatusCode, header},
+    response::{IntoResponse, Response},
+};
+use rust_embed::Embed;
+
+#[derive(Embed)]
+#[folder = "$ARTEL_EDITOR_FOLDER"]
+#[allow_missing = true]
+struct Dist;
+
+pub fn serve(request: &Request) -> Response {
+    let path = request.uri().path().trim_start_matches('/');
+    // The names in assets/ hold a hash of their content. Any other path may be one of the editor's screens.
+    let is_asset = path.starts_with("assets/");
+    let exact = Some(path).filter(|path| !path.contains("..")).and_then(Dist::get);
+    let Some(file) = exact.or_else(|| Dist::get("index.html").filter(|_| !is_asset)) else {
+        let cause = if is_asset { "There is no such file.\n" } else { "This build has no editor.\n" };
+        return (StatusCode::NOT_FOUND, cause).into_response();
+    };
+    let hash: String = file.metadata.sha256_hash()[..12].iter().map(|byte| format!("{byte:02x}")).collect();
+    let tag = format!("\"{hash}\"");
+    let media_type = match file.metadata.mimetype() {
+        text if text.starts_with("text/") => format!("{text}; charset=utf-8"),
+        other => other.to_owned(),
+    };
+    let caching = if is_asset { "public, max-age=31536000, immutable" } else { "no-cache" };
+    let headers =
+        [(header::CONTENT_TYPE, media_type.as_str()), (header::CACHE_CONTROL, caching), (header::ETAG, &tag)];
+    if request.headers().get(header::IF_NONE_MATCH).is_some_and(|known| known == &tag) {
+        return (StatusCode::NOT_MODIFIED, headers).into_response();
+    }
+    let body = match file.data {
+        Cow::Borrowed(embedded) => Bytes::from_static(embedded),
+        Cow::Owned(read) => read.into(),
+    };
+    (headers, body).into_response()
+}
