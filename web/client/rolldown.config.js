@@ -4,8 +4,7 @@ export default {
   external: ["ws"],
   output: {
     file: "dist/index.js",
-    sourcemap: true,
-    minify: { mangle: { keepNames: { class: true, function: false } } },
+    comments: false,
     postBanner:
       "/*! @artel/client (MIT OR Apache-2.0). Includes @bufbuild/protobuf (Apache-2.0 AND BSD-3-Clause), @msgpack/msgpack (ISC), fzstd (MIT) and idb (ISC). */",
   },

@@ -51,6 +51,7 @@ export class Link {
   private connection: Connection | undefined;
   private onlineSince: number | undefined;
   private timeouts = 0;
+  private replacedAt = Number.NEGATIVE_INFINITY;
   private retryTimer: Timer | undefined;
   private flushTimer: Timer | undefined;
   private flushAt: number | undefined;
@@ -231,12 +232,17 @@ export class Link {
       );
   }
 
-  /** The state machine has left the connection. Moving on to another session's batches is no failure. */
+  /**
+   * The state machine has left the connection, as it does for a checkpoint or for another session's
+   * batches. The server is there, so the first time is no reason to wait.
+   */
   private replace(connection: Connection, error: unknown): void {
+    const sameSession = connection.session === this.parts.client.sessionToConnect;
     if (error) this.retry(new ArtelError("damaged", messageOf(error), { cause: error }), "offline");
-    else if (connection.session === this.parts.client.sessionToConnect)
+    else if (sameSession && performance.now() < this.replacedAt + LASTING_MS) {
       this.retry(new ArtelError("dismissed", "The stream of changes was interrupted"), "connecting");
-    else {
+    } else {
+      if (sameSession) this.replacedAt = performance.now();
       this.drop();
       this.connect();
     }

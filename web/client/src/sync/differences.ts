@@ -11,6 +11,8 @@ export class Differences implements Observer {
   private before = new Map<ObjectId, Node | undefined>();
   /** The lists of children that were handed out. */
   private readonly lists = new Map<ObjectId, { ids: readonly ObjectId[]; current: boolean }>();
+  /** Those that an edit's callback may replace by reading them, although it then puts things back. */
+  private readonly listsBefore = new Map<ObjectId, readonly ObjectId[]>();
 
   constructor(private readonly shown: (id: ObjectId) => Node | undefined) {}
 
@@ -23,7 +25,9 @@ export class Differences implements Observer {
 
   childrenWillChange(parent: ObjectId): void {
     const list = this.lists.get(parent);
-    if (list) list.current = false;
+    if (!list) return;
+    list.current = false;
+    if (!this.listsBefore.has(parent)) this.listsBefore.set(parent, list.ids);
   }
 
   children(document: Document, parent: ObjectId): readonly ObjectId[] {
@@ -41,6 +45,7 @@ export class Differences implements Observer {
 
   take(document: Document, local: boolean): Change | undefined {
     if (this.before.size === 0) return undefined;
+    this.restoreLists(document);
     const created: ObjectId[] = [];
     const changed: ObjectId[] = [];
     const moved: ObjectId[] = [];
@@ -61,6 +66,16 @@ export class Differences implements Observer {
     this.before = new Map();
     if (created.length + changed.length + moved.length + deleted.length === 0) return undefined;
     return { created: parentsFirst(document, created), changed, moved, deleted, local };
+  }
+
+  private restoreLists(document: Document): void {
+    if (this.listsBefore.size === 0) return;
+    for (const [parent, ids] of this.listsBefore) {
+      const isReplaced = this.lists.get(parent)?.ids !== ids;
+      if (isReplaced && sameItems(ids, document.children(parent)))
+        this.lists.set(parent, { ids, current: true });
+    }
+    this.listsBefore.clear();
   }
 }
 
