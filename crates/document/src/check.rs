@@ -5,17 +5,8 @@ impl Document {
     /// because the rules walk up parents and would not end on a cycle.
     pub fn check(&self) -> Result<(), Damaged> {
         let mut reached = 0;
-        for object in self.descendants(Id::ROOT) {
-            reached += 1;
-            let fault = |what: &str| Err(Damaged(format!("object {} {what}", object.id)));
-            if (object.kind() == Some("page")) != (object.parent() == Id::ROOT) {
-                return fault("is a page outside the root, or something else in it");
-            }
-            let above = self.get(object.parent()).map_or(Partition::Pages, Object::partition);
-            if object.partition() != above.below(object.parent(), object.kind()) {
-                return fault("is in the wrong partition");
-            }
-            self.check_order(object.id)?;
+        for &page in self.children(Id::ROOT) {
+            reached += 1 + self.check_page(page)?;
         }
         self.check_order(Id::ROOT)?;
         if reached != self.len() {
@@ -25,6 +16,25 @@ impl Document {
             Some(_) => Ok(()),
             None => Err(Damaged("there is no visible page".into())),
         }
+    }
+
+    /// Returns how many objects are connected to the page.
+    pub fn check_page(&self, page: Id) -> Result<usize, Damaged> {
+        let mut reached = 0;
+        for object in self.get(page).into_iter().chain(self.descendants(page)) {
+            reached += usize::from(object.id != page);
+            let fault = |what: &str| Err(Damaged(format!("object {} {what}", object.id)));
+            let kind = object.kind();
+            if (kind == Some("page")) != (object.parent() == Id::ROOT) {
+                return fault("is a page outside the root, or something else in it");
+            }
+            let above = self.get(object.parent()).map_or(Partition::Pages, Object::partition);
+            if object.partition() != above.below(object.parent(), kind) {
+                return fault("is in the wrong partition");
+            }
+            self.check_order(object.id)?;
+        }
+        Ok(reached)
     }
 
     fn check_order(&self, parent: Id) -> Result<(), Damaged> {

@@ -6,11 +6,15 @@ use foldhash::HashMap;
 use prost::Message;
 
 use crate::{
-    Damaged, Document, Id, Object, Partition, Position, ValueRef, check_format_version, tree::OBJECT_BYTES,
+    Damaged, Document, Id, Object, Partition, Position, ValueRef, check_format_version,
+    partition::is_definition, tree::OBJECT_BYTES,
 };
 
-/// The mean size of a chunk, as [`Document::bytes`] counts. It compresses to well under 1 MB.
-pub const TARGET_BYTES: u64 = 2 << 20;
+/// The mean size of a chunk, as [`Document::bytes`] counts.
+pub const TARGET_BYTES: u64 = 1 << 20;
+
+/// Chunks of a shared part are this many times smaller, since they are fetched for single components.
+const SHARED_DIVISOR: u64 = 8;
 
 /// A chunk is cut at this many times the target even if no object asks for it.
 const MOST_TARGETS: u64 = 4;
@@ -20,8 +24,14 @@ const MOST_KEY_BYTES: usize = 1 << 30;
 
 pub struct Encoded {
     pub partition: Partition,
-    pub objects: u32,
     pub bytes: Bytes,
+    pub ids: Vec<Id>,
+    /// The components and styles among them.
+    pub definitions: Vec<Id>,
+    /// As [`Document::bytes`] counts.
+    pub document_bytes: u64,
+    /// Of its partition.
+    pub is_last: bool,
 }
 
 /// Hands `sink` the chunks of every partition in `document`, in order.
@@ -31,15 +41,22 @@ pub fn encode<E>(
     mut sink: impl FnMut(Encoded) -> Result<(), E>,
 ) -> Result<(), E> {
     for (partition, tops) in document.partition_tops() {
-        let mut writer = Writer::default();
+        let shared = matches!(partition, Partition::Content { shared: true, .. });
+        let target_bytes = if shared { target_bytes / SHARED_DIVISOR } else { target_bytes }.max(1);
+        let (mut writer, mut cut_due) = (Writer::default(), false);
         let mut objects = document.walk(&tops, |object| object.partition() == partition).peekable();
         while let Some(object) = objects.next() {
             let bytes = writer.push(object);
             // Each object decides alone, with a chance that follows its size. An edit elsewhere
             // cannot move the cut, and the other chunks keep their hashes.
-            let asks_for_cut = scatter(object.id) % target_bytes < bytes;
-            if asks_for_cut || writer.bytes > MOST_TARGETS * target_bytes || objects.peek().is_none() {
-                sink(std::mem::take(&mut writer).finish(partition))?;
+            cut_due |=
+                scatter(object.id) % target_bytes < bytes || writer.bytes > MOST_TARGETS * target_bytes;
+            let next = objects.peek();
+            let inside_subtree =
+                || shared && next.is_some_and(|next| writer.indexes.contains_key(&next.parent()));
+            if next.is_none() || (cut_due && !inside_subtree()) {
+                sink(std::mem::take(&mut writer).finish(partition, next.is_none()))?;
+                cut_due = false;
             }
         }
     }
@@ -57,7 +74,8 @@ fn scatter(id: Id) -> u64 {
 #[derive(Default)]
 struct Writer<'a> {
     chunk: Chunk,
-    previous: Id,
+    ids: Vec<Id>,
+    definitions: Vec<Id>,
     indexes: HashMap<Id, u32>,
     columns: Vec<(&'a str, Vec<u8>)>,
     column_indexes: HashMap<&'a str, u32>,
@@ -69,16 +87,17 @@ impl<'a> Writer<'a> {
     /// Returns the object's size.
     fn push(&mut self, object: Object<'a>) -> u64 {
         let chunk = &mut self.chunk;
-        let index = chunk.positions.len() as u32;
-        chunk.session_steps.push(i64::from(object.id.session) - i64::from(self.previous.session));
-        chunk.counter_steps.push(i64::from(object.id.counter) - i64::from(self.previous.counter));
+        let (index, previous) = (self.ids.len() as u32, self.ids.last().copied().unwrap_or_default());
+        chunk.session_steps.push(i64::from(object.id.session) - i64::from(previous.session));
+        chunk.counter_steps.push(i64::from(object.id.counter) - i64::from(previous.counter));
         let distance = self.indexes.get(&object.parent()).map_or(0, |parent| index - parent);
         chunk.parent_distances.push(distance);
         if distance == 0 {
             chunk.outside_parents.push(object.parent());
         }
         chunk.positions.push(object.position().as_str().to_owned());
-        self.previous = object.id;
+        self.ids.push(object.id);
+        self.definitions.extend(is_definition(object.kind()).then_some(object.id));
         self.indexes.insert(object.id, index);
 
         let mut bytes = OBJECT_BYTES;
@@ -101,11 +120,12 @@ impl<'a> Writer<'a> {
         bytes
     }
 
-    fn finish(self, partition: Partition) -> Encoded {
+    fn finish(self, partition: Partition, is_last: bool) -> Encoded {
         let columns =
             self.columns.into_iter().map(|(key, values)| Column { key: key.into(), values: values.into() });
         let chunk = Chunk { version: FORMAT_VERSION, columns: columns.collect(), ..self.chunk };
-        Encoded { partition, objects: chunk.positions.len() as u32, bytes: chunk.encode_to_vec().into() }
+        let Writer { ids, definitions, bytes: document_bytes, .. } = self;
+        Encoded { partition, bytes: chunk.encode_to_vec().into(), ids, definitions, document_bytes, is_last }
     }
 }
 

@@ -14,7 +14,7 @@ pub enum Partition {
 impl Partition {
     /// The partition of an object of type `kind` under `parent`, which is in this partition.
     pub(crate) fn below(self, parent: Id, kind: Option<&str>) -> Partition {
-        let starts_shared = matches!(kind, Some("component" | "style"));
+        let starts_shared = is_definition(kind);
         match self {
             Partition::Pages if parent == Id::ROOT => Partition::Pages,
             Partition::Pages => Partition::Content { page: parent, shared: starts_shared },
@@ -44,4 +44,9 @@ impl Partition {
             Partition::Content { page, shared } => Some(wire::Partition { page: Some(page), shared }),
         }
     }
+}
+
+/// Whether objects of this type are referred to from other pages.
+pub(crate) fn is_definition(kind: Option<&str>) -> bool {
+    matches!(kind, Some("component" | "style"))
 }

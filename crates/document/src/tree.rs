@@ -1,6 +1,6 @@
 //! The objects of a file, or of some of its partitions, and how effects change them.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use artel_protocol::{Effect, Place, effect};
 use foldhash::HashMap;
@@ -28,6 +28,8 @@ pub struct Document {
     children: HashMap<Id, Vec<Id>>,
     keys: Keys,
     bytes: u64,
+    /// The pages whose content is not here.
+    pub(crate) absent: BTreeSet<Id>,
 }
 
 #[derive(Clone, Copy)]
@@ -184,27 +186,6 @@ impl Document {
         tops
     }
 
-    /// A position in front of all of `parent`'s children.
-    pub fn position_on_top(&self, parent: Id) -> Position {
-        Position::between(self.children(parent).last().map(|id| &self.nodes[id].position), None)
-    }
-
-    /// A free position right in front of `position`.
-    pub(crate) fn position_after(&self, parent: Id, position: &Position) -> Position {
-        let siblings = self.children(parent);
-        let next = siblings.get(siblings.partition_point(|id| self.nodes[id].position <= *position));
-        Position::between(Some(position), next.map(|id| &self.nodes[id].position))
-    }
-
-    /// `wanted`, unless an object other than `mover` is there.
-    pub(crate) fn free_position(&self, parent: Id, wanted: Position, mover: Id) -> Position {
-        let siblings = self.children(parent);
-        match siblings.binary_search_by(|id| self.nodes[id].position.cmp(&wanted)) {
-            Ok(index) if siblings[index] != mover => self.position_after(parent, &wanted),
-            _ => wanted,
-        }
-    }
-
     pub fn apply(&mut self, effect: &Effect) -> Result<(), Damaged> {
         let id = effect.id.unwrap_or_default();
         let parse = |place: &Place| match Position::parse(&place.position) {
@@ -267,7 +248,27 @@ impl Document {
 
     fn remove(&mut self, id: Id) {
         self.unlink(id);
-        let Some(node) = self.nodes.remove(&id) else { return };
+        self.absent.remove(&id);
+        if let Some(node) = self.nodes.remove(&id) {
+            self.release(node);
+        }
+    }
+
+    /// Removes whole pages' partitions, and returns their objects' ids.
+    pub(crate) fn remove_where(&mut self, doomed: impl Fn(Partition) -> bool) -> Vec<Id> {
+        let removed: Vec<_> = self.nodes.extract_if(|_, node| doomed(node.partition)).collect();
+        let release = |(id, node): (Id, Node)| {
+            self.children.remove(&node.parent);
+            self.release(node);
+            id
+        };
+        let ids = removed.into_iter().map(release).collect();
+        self.nodes.shrink_to_fit();
+        self.children.shrink_to_fit();
+        ids
+    }
+
+    fn release(&mut self, node: Node) {
         self.bytes -= OBJECT_BYTES;
         for (key, value) in node.props.iter() {
             self.bytes -= (self.keys.name(key).len() + value.len()) as u64;

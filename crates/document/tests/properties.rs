@@ -71,6 +71,7 @@ impl Arbitrary {
                 Kind::Move(MoveOperation { place: self.place(), props: self.props(), from: self.guard() })
             }
             8 => Kind::Delete(DeleteOperation {
+                incomplete: false,
                 seen: (0..self.0.random_range(0..20)).map(|_| self.id()).collect(),
             }),
             _ => {

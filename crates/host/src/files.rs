@@ -1,18 +1,19 @@
 //! Files as they are stored: a checkpoint, and the journal after it. None of this needs an owner.
 
-use std::sync::Arc;
+use std::{collections::BTreeSet, sync::Arc};
 
-use artel_document::{Damaged, Document, Hash, Id, Partition, chunk};
+use artel_document::{Damaged, Document, Hash, Id, Index, Partition, chunk, encode_partitions};
 use artel_meta::Meta;
-use artel_protocol::{Entry, Manifest};
+use artel_protocol::{Entry, Manifest, PartitionRef};
 use artel_store::{Blobs, Error, Journal, Shelf};
 use artel_sync::Replay;
-use futures_util::{StreamExt, TryStreamExt, stream};
+use bytes::Bytes;
 use prost::Message;
 use tokio::runtime::Handle;
 
+use crate::{Snapshot, snapshot::read_indexes};
+
 const JOURNAL_PAGE_BYTES: usize = 4 << 20;
-const PARALLEL_READS: usize = 4;
 
 #[derive(Clone)]
 pub struct Files {
@@ -21,14 +22,29 @@ pub struct Files {
     blobs: Blobs,
 }
 
-/// A file at one saved point, whose pages are read on demand.
-#[derive(Clone)]
-pub struct Snapshot {
+/// A file that is written a page at a time, so that it is never in memory whole.
+pub struct NewFile {
     files: Files,
     file: String,
-    manifest: Arc<Manifest>,
-    entries: Arc<[Entry]>,
-    pages: Vec<Id>,
+    stored: Vec<PartitionRef>,
+}
+
+impl NewFile {
+    /// Stores the content of the pages in `document`.
+    pub async fn add_pages(&mut self, document: Document) -> Result<(), Error> {
+        let store = self.files.blob_writer(&self.file);
+        let encode = move || encode_partitions(&document, chunk::TARGET_BYTES, |_, content| store(content));
+        let partitions = compute(encode).await?.into_iter();
+        self.stored
+            .extend(partitions.filter(|(partition, _)| *partition != Partition::Pages).map(|(_, row)| row));
+        Ok(())
+    }
+
+    /// `document` has all the page objects, and the content of those that have not been added.
+    pub async fn finish(self, document: Document) -> Result<(), Error> {
+        self.files.journal.create(&self.file).await?;
+        self.files.publish(&self.file, Replay::starting_with(document, self.stored)).await.map(drop)
+    }
 }
 
 impl Files {
@@ -41,15 +57,21 @@ impl Files {
     }
 
     pub async fn create(&self, file: &str, document: Document) -> Result<(), Error> {
-        self.journal.create(file).await?;
-        self.publish(file, Replay::starting_with(document)).await.map(drop)
+        self.begin(file).finish(document).await
+    }
+
+    pub fn begin(&self, file: &str) -> NewFile {
+        NewFile { files: self.clone(), file: file.to_owned(), stored: Vec::new() }
     }
 
     /// The copy has the same objects and images, and none of the history.
     pub async fn duplicate(&self, from: &str, to: &str) -> Result<(), Error> {
-        let document = self.snapshot(from).await?.whole().await?;
+        let (snapshot, mut copy) = (self.snapshot(from).await?, self.begin(to));
+        for page in snapshot.pages() {
+            copy.add_pages(snapshot.page(page).await?).await?;
+        }
         self.blobs.copy_shelf(from, to, Shelf::Assets).await?;
-        self.create(to, document).await
+        copy.finish(snapshot.with_pages(|_| false).await?).await
     }
 
     /// Removes the journal, which stops any owner, and the blobs.
@@ -61,22 +83,30 @@ impl Files {
     /// It holds every change that was saved before the call.
     pub async fn snapshot(&self, file: &str) -> Result<Snapshot, Error> {
         let mut snapshot = self.read(file, None).await?;
-        let pages = snapshot.replay(|partition| partition == Partition::Pages).await?.into_document();
-        snapshot.pages = pages.children(Id::ROOT).to_vec();
+        snapshot.pages = snapshot.with_pages(|_| false).await?.children(Id::ROOT).to_vec();
         Ok(snapshot)
     }
 
-    /// Takes the file from any other owner, and reads it whole.
-    pub(crate) async fn take_over(&self, file: &str, lock: u64) -> Result<Replay, Error> {
+    /// Takes the file from any other owner. Reads the pages that the journal has changed, and of the
+    /// others only the indexes.
+    pub(crate) async fn take_over(
+        &self,
+        file: &str,
+        lock: u64,
+    ) -> Result<(Replay, Vec<(Partition, Index)>), Error> {
         self.journal.lock(file, lock).await?;
-        self.read(file, None).await?.replay(|_| true).await
+        let snapshot = self.read(file, None).await?;
+        let changed: BTreeSet<Id> = snapshot.touched().into_iter().filter_map(Partition::page).collect();
+        let wanted = |partition: Partition| partition.page().is_none_or(|page| changed.contains(&page));
+        let others = read_indexes(&self.blobs, file, &snapshot.manifest, |partition| !wanted(partition));
+        let (replay, others) = tokio::try_join!(snapshot.replay(wanted), others)?;
+        Ok((replay, others.into_iter().map(|(partition, _, index)| (partition, index)).collect()))
     }
 
     /// Makes the checkpoint from storage alone, so the owner goes on meanwhile.
     pub(crate) async fn checkpoint(&self, file: &str, through: u64) -> Result<Manifest, Error> {
         let snapshot = self.read(file, Some(through)).await?;
-        let touched: std::collections::BTreeSet<_> =
-            snapshot.entries.iter().flat_map(Replay::touched_by).collect();
+        let touched = snapshot.touched();
         self.publish(file, snapshot.replay(|partition| touched.contains(&partition)).await?).await
     }
 
@@ -88,10 +118,14 @@ impl Files {
         compute(move || Ok(Entry::decode(content).map_err(Damaged::from)?)).await
     }
 
+    /// For use off the runtime's threads.
+    fn blob_writer(&self, file: &str) -> impl Fn(Bytes) -> Result<(), Error> + use<> {
+        let (blobs, file) = (self.blobs.clone(), file.to_owned());
+        move |content| Handle::current().block_on(blobs.put(&file, Shelf::Data, content)).map(drop)
+    }
+
     async fn publish(&self, file: &str, replay: Replay) -> Result<Manifest, Error> {
-        let (blobs, name, seq) = (self.blobs.clone(), file.to_owned(), replay.mark().seq);
-        let store =
-            move |content| Handle::current().block_on(blobs.put(&name, Shelf::Data, content)).map(drop);
+        let (store, seq) = (self.blob_writer(file), replay.mark().seq);
         let manifest = compute(move || replay.checkpoint(chunk::TARGET_BYTES, store)).await?;
         self.meta.publish_checkpoint(file, seq, &manifest.encode_to_vec()).await.map_err(meta_failed)?;
         Ok(manifest)
@@ -100,7 +134,7 @@ impl Files {
     async fn latest_checkpoint(&self, file: &str) -> Result<Manifest, Error> {
         let stored = self.meta.latest_checkpoint(file).await.map_err(meta_failed)?;
         let stored = stored.ok_or_else(|| Error::Missing("the file's checkpoint".into()))?;
-        Ok(Manifest::decode(bytes::Bytes::from(stored)).map_err(Damaged::from)?)
+        Ok(Manifest::decode(Bytes::from(stored)).map_err(Damaged::from)?)
     }
 
     /// The latest checkpoint and the entries after it, up to `through` or to the journal's end.
@@ -117,9 +151,9 @@ impl Files {
                     ))
                     .into());
                 }
-                let (files, file) = (self.clone(), file.to_owned());
+                let (blobs, file) = (self.blobs.clone(), file.to_owned());
                 return Ok(Snapshot {
-                    files,
+                    blobs,
                     file,
                     manifest: manifest.into(),
                     entries: entries.into(),
@@ -140,47 +174,6 @@ impl Files {
             }
         }
     }
-}
-
-impl Snapshot {
-    pub fn seq(&self) -> u64 {
-        self.manifest.mark.unwrap_or_default().seq + self.entries.len() as u64
-    }
-
-    /// In order, hidden ones too.
-    pub fn pages(&self) -> Vec<Id> {
-        self.pages.clone()
-    }
-
-    /// All the page objects, and the content of this one.
-    pub async fn page(&self, page: Id) -> Result<Document, Error> {
-        checked(self.replay(|partition| partition.page().is_none_or(|other| other == page)).await?).await
-    }
-
-    pub async fn whole(&self) -> Result<Document, Error> {
-        checked(self.replay(|_| true).await?).await
-    }
-
-    async fn replay(&self, wanted: impl Fn(Partition) -> bool) -> Result<Replay, Error> {
-        let mut replay = Replay::new(Manifest::clone(&self.manifest))?;
-        let partitions =
-            replay.stored_partitions().into_iter().chain(self.entries.iter().flat_map(Replay::touched_by));
-        let chunks = replay.include(partitions.filter(|&partition| wanted(partition)))?;
-        let fetch = |(partition, hash): (Partition, Hash)| async move {
-            self.files.blobs.content(&self.file, Shelf::Data, hash).await.map(|content| (partition, content))
-        };
-        let mut contents = stream::iter(chunks).map(fetch).buffered(PARALLEL_READS);
-        while let Some((partition, content)) = contents.try_next().await? {
-            replay = compute(move || Ok(replay.add_chunk(partition, content).map(|()| replay)?)).await?;
-        }
-        let entries = self.entries.clone();
-        compute(move || Ok(entries.iter().try_for_each(|entry| replay.apply(entry)).map(|()| replay)?)).await
-    }
-}
-
-async fn checked(replay: Replay) -> Result<Document, Error> {
-    let document = replay.into_document();
-    compute(move || Ok(document.check().map(|()| document)?)).await
 }
 
 /// Runs work whose time grows with the file away from the threads that serve sockets.

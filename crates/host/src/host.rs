@@ -18,7 +18,13 @@ use prometheus_client::{
 use tokio::sync::{Semaphore, mpsc};
 use tokio_util::{sync::CancellationToken, task::TaskTracker};
 
-use crate::{Files, chain, courier::Courier, files::meta_failed, gateways::Gateways, task};
+use crate::{
+    Files, chain,
+    courier::Courier,
+    files::meta_failed,
+    gateways::Gateways,
+    task::{self, Input},
+};
 
 /// After this, what storage has not taken stays in the clients' outboxes.
 const SHUTDOWN_TIME: Duration = Duration::from_secs(20);
@@ -28,17 +34,24 @@ pub struct HostConfig {
     pub owner: OwnerConfig,
     /// How long entries stay in the journal once a checkpoint covers them.
     pub journal_keep: Duration,
+    /// Past this much in decoded pages, those that are not being edited are dropped.
+    pub memory_bytes: u64,
 }
 
 impl Default for HostConfig {
     fn default() -> HostConfig {
-        HostConfig { owner: OwnerConfig::default(), journal_keep: Duration::from_secs(3600) }
+        HostConfig {
+            owner: OwnerConfig::default(),
+            journal_keep: Duration::from_secs(3600),
+            memory_bytes: 2 << 30,
+        }
     }
 }
 
 #[derive(Default)]
 pub(crate) struct Metrics {
     pub open_files: Gauge,
+    pub decoded_bytes: Gauge,
     pub loads: Counter,
     pub saved_batches: Counter,
     pub checkpoints: Counter,
@@ -55,7 +68,7 @@ pub(crate) struct Shared {
     /// Bounds the memory of checkpoints in the making.
     pub checkpoint_turns: Semaphore,
     /// The gateways' credit bounds what is in each.
-    inboxes: Mutex<HashMap<String, mpsc::UnboundedSender<ToOwner>>>,
+    inboxes: Mutex<HashMap<String, mpsc::UnboundedSender<Input>>>,
     tasks: TaskTracker,
 }
 
@@ -67,6 +80,11 @@ impl Host {
     pub fn start(files: Files, config: HostConfig, registry: &mut Registry) -> Host {
         let metrics = Metrics::default();
         registry.register("open_files", "Files that have an owner here", metrics.open_files.clone());
+        registry.register(
+            "decoded_bytes",
+            "Estimated memory of decoded pages",
+            metrics.decoded_bytes.clone(),
+        );
         registry.register("file_loads", "Files loaded by an owner", metrics.loads.clone());
         registry.register("saved_batches", "Batches written to the journal", metrics.saved_batches.clone());
         registry.register("checkpoints", "Checkpoints published by owners", metrics.checkpoints.clone());
@@ -90,6 +108,7 @@ impl Host {
         tokio::spawn(
             host.0.stopping.clone().run_until_cancelled_owned(trim_forever(host.0.files.clone(), config)),
         );
+        tokio::spawn(host.0.stopping.clone().run_until_cancelled_owned(keep_to_budget(host.0.clone())));
         host
     }
 
@@ -115,10 +134,10 @@ impl Link<ToOwner> for Host {
         let mut inboxes = self.0.inboxes();
         if let Some(inbox) = inboxes.get(file) {
             // A task removes its inbox before it drops the other end.
-            let _ = inbox.send(message);
+            let _ = inbox.send(Input::Message(message));
         } else if !matches!(message.kind, Some(to_owner::Kind::Leave(_))) {
             let (inbox, messages) = mpsc::unbounded_channel();
-            let _ = inbox.send(message);
+            let _ = inbox.send(Input::Message(message));
             inboxes.insert(file.to_owned(), inbox);
             self.0.tasks.spawn(supervise(self.0.clone(), file.to_owned(), messages));
         }
@@ -126,7 +145,7 @@ impl Link<ToOwner> for Host {
 }
 
 impl Shared {
-    fn inboxes(&self) -> MutexGuard<'_, HashMap<String, mpsc::UnboundedSender<ToOwner>>> {
+    fn inboxes(&self) -> MutexGuard<'_, HashMap<String, mpsc::UnboundedSender<Input>>> {
         self.inboxes.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
@@ -137,7 +156,7 @@ impl Shared {
 }
 
 /// A panic or a failed load closes this file's sockets and nothing else.
-async fn supervise(shared: Arc<Shared>, file: String, mut messages: mpsc::UnboundedReceiver<ToOwner>) {
+async fn supervise(shared: Arc<Shared>, file: String, mut messages: mpsc::UnboundedReceiver<Input>) {
     shared.metrics.open_files.inc();
     let goodbye = loop {
         let ended = AssertUnwindSafe(task::own(&shared, &file, &mut messages)).catch_unwind().await;
@@ -163,6 +182,15 @@ async fn supervise(shared: Arc<Shared>, file: String, mut messages: mpsc::Unboun
         shared.gateways.send_to_all(&file, &to_gateway::Kind::Closed(goodbye).into());
     }
     shared.metrics.open_files.dec();
+}
+
+async fn keep_to_budget(shared: Arc<Shared>) {
+    loop {
+        tokio::time::sleep(Duration::from_secs(1)).await;
+        if shared.metrics.decoded_bytes.get().unsigned_abs() > shared.config.memory_bytes {
+            shared.inboxes().values().for_each(|inbox| _ = inbox.send(Input::Shed));
+        }
+    }
 }
 
 async fn trim_forever(files: Files, HostConfig { journal_keep, .. }: HostConfig) {

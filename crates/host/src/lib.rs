@@ -5,14 +5,16 @@ mod files;
 mod gateways;
 mod host;
 mod relays;
+mod snapshot;
 mod task;
 
 pub use artel_store::Error;
 pub use artel_sync::{Broadcast, OwnerConfig};
 pub use courier::{Saved, SubmitError};
-pub use files::{Files, Snapshot};
+pub use files::{Files, NewFile};
 pub use host::{Host, HostConfig};
 pub use relays::Relays;
+pub use snapshot::Snapshot;
 
 /// An error with its sources, which name paths and so belong only in the log.
 fn chain(error: &(dyn std::error::Error + 'static)) -> String {

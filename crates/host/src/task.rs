@@ -2,90 +2,178 @@
 
 use std::time::Duration;
 
-use artel_document::Reason;
+use artel_document::{Id, Partition, Reason};
 use artel_protocol::{Entry, Manifest, Operation, SocketId, ToOwner};
 use artel_store::{Error, Shelf};
 use artel_sync::{NUMBER_LIMIT, Owner, OwnerOutput, StorageError, decode_operations};
-use futures_util::{StreamExt, stream::FuturesUnordered};
-use tokio::{sync::mpsc::UnboundedReceiver, time::Instant};
+use bytes::Bytes;
+use futures_util::{
+    FutureExt, StreamExt,
+    stream::{BoxStream, FuturesUnordered},
+};
+use prometheus_client::metrics::gauge::Gauge;
+use tokio::{sync::mpsc::UnboundedReceiver, task::block_in_place, time::Instant};
 
-use crate::{files::compute, host::Shared};
+use crate::{
+    files::compute,
+    host::Shared,
+    snapshot::{read_chunks, read_indexes},
+};
 
 /// Messages that are taken in between two looks at everything else.
 const MESSAGES_PER_TURN: usize = 256;
 
 const LONGEST_SLEEP: Duration = Duration::from_secs(3600);
 
-enum Done {
+/// What an object takes in memory beyond the size that the file limit counts.
+const OBJECT_OVERHEAD_BYTES: u64 = 100;
+
+/// With this much decoded, dropping a page takes long enough to hold up other files.
+const LARGE_BYTES: i64 = 4 << 20;
+
+pub(crate) enum Input {
+    Message(ToOwner),
+    /// The host is over its memory budget.
+    Shed,
+}
+
+type Chunks<'a> = BoxStream<'a, Result<(Partition, Bytes), Error>>;
+
+enum Work<'a> {
+    Asked(OwnerOutput),
+    NextChunk(Id, Chunks<'a>),
+}
+
+enum Done<'a> {
     Write(Result<(), StorageError>),
     Backlog(SocketId, Result<Vec<Entry>, StorageError>),
     LockCheck(SocketId, Result<(), StorageError>),
     Operations(SocketId, Option<Result<Vec<Operation>, Reason>>),
+    Chunk(Id, (Partition, Bytes), Chunks<'a>),
+    Page(Id, Result<(), Error>),
     Checkpoint(Option<Manifest>),
     Nothing,
+}
+
+/// One owner's share of the host's gauge.
+struct Share<'a>(&'a Gauge, i64);
+
+impl Share<'_> {
+    fn set(&mut self, bytes: i64) {
+        if bytes != self.1 {
+            self.0.inc_by(bytes - std::mem::replace(&mut self.1, bytes));
+        }
+    }
+}
+
+impl Drop for Share<'_> {
+    fn drop(&mut self) {
+        self.set(0);
+    }
 }
 
 /// Returns when the file is idle, has another owner, or is shut down.
 pub(crate) async fn own(
     shared: &Shared,
     file: &str,
-    messages: &mut UnboundedReceiver<ToOwner>,
+    inbox: &mut UnboundedReceiver<Input>,
 ) -> Result<(), Error> {
     if shared.stopping.is_cancelled() {
         return Ok(());
     }
     let (lock, config) = (rand::random_range(1..NUMBER_LIMIT), shared.config.owner);
-    let loaded = shared.files.take_over(file, lock).await?;
-    let mut owner = compute(move || Ok(Owner::new(config, lock, loaded, 0)?)).await?;
+    let (loaded, indexes) = Box::pin(shared.files.take_over(file, lock)).await?;
+    let mut owner = compute(move || Ok(Owner::new(config, lock, loaded, indexes, 0)?)).await?;
     shared.metrics.loads.inc();
 
     let start = Instant::now();
     let now_ms = || start.elapsed().as_millis() as u64;
-    let mut running = FuturesUnordered::new();
-    let mut arrived = Vec::new();
+    let mut memory = Share(&shared.metrics.decoded_bytes, 0);
+    let (mut running, mut arrived) = (FuturesUnordered::new(), Vec::new());
     let mut timer = std::pin::pin!(tokio::time::sleep_until(start));
-    let mut stopping = std::pin::pin!(futures_util::FutureExt::fuse(shared.stopping.cancelled()));
-    let mut armed = None;
+    let mut stopping = std::pin::pin!(shared.stopping.cancelled().fuse());
+    let (mut armed, mut may_drop_pages) = (None, false);
     loop {
-        let due = match owner.has_slow_work() {
-            true => tokio::task::block_in_place(|| owner.advance(now_ms())),
-            false => owner.advance(now_ms()),
-        };
+        let due =
+            match owner.has_slow_work() || (std::mem::take(&mut may_drop_pages) && memory.1 > LARGE_BYTES) {
+                true => block_in_place(|| owner.advance(now_ms())),
+                false => owner.advance(now_ms()),
+            };
         while let Some(output) = owner.poll() {
             match output {
                 OwnerOutput::Send { gateway, message } => shared.gateways.send(gateway, file, message),
-                work => running.push(perform(shared, file, lock, work)),
+                asked => running.push(perform(shared, file, lock, Work::Asked(asked))),
             }
         }
-        if owner.is_finished(now_ms()) && messages.is_empty() {
+        if owner.is_finished(now_ms()) && inbox.is_empty() {
             // Freeing a large document takes a while.
             tokio::task::spawn_blocking(move || drop(owner));
             return Ok(());
         }
+        memory.set((owner.document().bytes() + owner.document().len() as u64 * OBJECT_OVERHEAD_BYTES) as i64);
         if due != armed {
             armed = due;
             let wait = Duration::from_millis(due.unwrap_or_default().saturating_sub(now_ms()));
             timer.as_mut().reset(Instant::now() + wait.min(LONGEST_SLEEP));
         }
         tokio::select! {
-            _ = messages.recv_many(&mut arrived, MESSAGES_PER_TURN) => {
-                arrived.drain(..).for_each(|message| owner.handle(message));
+            _ = inbox.recv_many(&mut arrived, MESSAGES_PER_TURN) => arrived.drain(..).for_each(|input| match input {
+                Input::Message(message) => owner.handle(message),
+                Input::Shed if memory.1 > LARGE_BYTES => block_in_place(|| owner.shed(now_ms())),
+                Input::Shed => owner.shed(now_ms()),
+            }),
+            Some(done) = running.next() => {
+                may_drop_pages = matches!(done, Done::Checkpoint(_));
+                let next = finish(shared, file, &mut owner, done, now_ms());
+                running.extend(next.map(|work| perform(shared, file, lock, work)));
             }
-            Some(done) = running.next() => match done {
-                Done::Write(result) => owner.written(result, now_ms()),
-                Done::Backlog(socket, entries) => owner.backlog_read(socket, entries),
-                Done::LockCheck(socket, result) => owner.lock_checked(socket, result),
-                Done::Operations(socket, operations) => owner.operations_loaded(socket, operations),
-                Done::Checkpoint(manifest) => owner.checkpointed(manifest, now_ms()),
-                Done::Nothing => {}
-            },
-            () = &mut timer, if armed.is_some() => armed = None,
+            () = &mut timer, if armed.is_some() => (armed, may_drop_pages) = (None, true),
             () = &mut stopping => owner.shut_down(),
         }
     }
 }
 
-async fn perform(shared: &Shared, file: &str, lock: u64, work: OwnerOutput) -> Done {
+fn finish<'a>(
+    shared: &Shared,
+    file: &str,
+    owner: &mut Owner,
+    done: Done<'a>,
+    now_ms: u64,
+) -> Option<Work<'a>> {
+    match done {
+        Done::Write(result) => owner.written(result, now_ms),
+        Done::Backlog(socket, entries) => owner.backlog_read(socket, entries),
+        Done::LockCheck(socket, result) => owner.lock_checked(socket, result),
+        Done::Operations(socket, operations) => owner.operations_loaded(socket, operations),
+        Done::Chunk(page, (partition, content), rest) => {
+            return match block_in_place(|| owner.chunk_loaded(partition, content)) {
+                Ok(()) => Some(Work::NextChunk(page, rest)),
+                Err(damaged) => finish(shared, file, owner, Done::Page(page, Err(damaged.into())), now_ms),
+            };
+        }
+        Done::Page(page, result) => {
+            let result = result.inspect_err(|error| shared.report(file, "cannot load a page", error));
+            block_in_place(|| owner.page_loaded(page, result.map_err(|error| error.to_string()), now_ms));
+        }
+        Done::Checkpoint(manifest) => owner.checkpointed(manifest, now_ms),
+        Done::Nothing => {}
+    }
+    None
+}
+
+async fn next_chunk(page: Id, mut chunks: Chunks<'_>) -> Done<'_> {
+    match chunks.next().await {
+        Some(Ok(chunk)) => Done::Chunk(page, chunk, chunks),
+        Some(Err(error)) => Done::Page(page, Err(error)),
+        None => Done::Page(page, Ok(())),
+    }
+}
+
+async fn perform<'a>(shared: &'a Shared, file: &'a str, lock: u64, work: Work<'a>) -> Done<'a> {
+    let work = match work {
+        Work::Asked(output) => output,
+        Work::NextChunk(page, chunks) => return next_chunk(page, chunks).await,
+    };
     let (files, journal) = (&shared.files, &shared.files.journal);
     let reported = |what: &'static str| {
         move |error: Error| match error {
@@ -123,6 +211,13 @@ async fn perform(shared: &Shared, file: &str, lock: u64, work: OwnerOutput) -> D
                 compute(move || Ok(decode_operations(content))).await
             });
             Done::Operations(socket, load.await.map_err(reported("cannot read an uploaded batch")).ok())
+        }
+        OwnerOutput::LoadPage { page, partitions } => {
+            let manifest = Manifest { partitions, ..Manifest::default() };
+            match Box::pin(read_indexes(files.blobs(), file, &manifest, |_| true)).await {
+                Ok(indexes) => next_chunk(page, read_chunks(files.blobs(), file, indexes).boxed()).await,
+                Err(error) => Done::Page(page, Err(error)),
+            }
         }
         OwnerOutput::Checkpoint { through } => {
             let _turn = shared.checkpoint_turns.acquire().await;

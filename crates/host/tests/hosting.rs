@@ -165,6 +165,24 @@ async fn a_batch_is_applied_once_even_after_the_file_was_unloaded_and_its_journa
 }
 
 #[tokio::test(flavor = "multi_thread")]
+async fn a_host_over_its_memory_budget_drops_pages_and_loads_them_again() {
+    let stores = Stores::with_a_file().await;
+    let mut registry = Default::default();
+    let config = HostConfig { memory_bytes: 50_000, ..HostConfig::default() };
+    let host = Host::start(stores.files.clone(), config, &mut registry);
+    let decoded_bytes = || {
+        let mut text = String::new();
+        prometheus_client::encoding::text::encode(&mut text, &registry).unwrap();
+        text.lines().find_map(|line| line.strip_prefix("decoded_bytes ")).unwrap().parse::<u64>().unwrap()
+    };
+    host.submit("f", 1, 1, create(1, &"a".repeat(100_000))).await.unwrap();
+    assert!(decoded_bytes() > 100_000);
+    eventually(async || decoded_bytes() < 1_000).await;
+    assert_eq!(host.submit("f", 2, 1, create(1, "")).await.unwrap().refusals[0].reason(), Reason::Exists);
+    assert_eq!(stores.journal.locks.load(Ordering::SeqCst), 1);
+}
+
+#[tokio::test(flavor = "multi_thread")]
 async fn two_hosts_that_take_a_file_from_each_other_lose_nothing() {
     let stores = Stores::with_a_file().await;
     let hosts = [stores.host(HostConfig::default()), stores.host(HostConfig::default())];

@@ -51,7 +51,7 @@ impl Property {
 
 impl Place {
     pub fn new(parent: Id, position: impl Into<String>) -> Place {
-        Place { parent: Some(parent), position: position.into() }
+        Place { parent: Some(parent), position: position.into(), index: None }
     }
 
     pub fn parent_id(&self) -> Id {

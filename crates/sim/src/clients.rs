@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use artel_document::{Document, Id, Reason};
+use artel_document::{Document, Id, Partition, Reason};
 use artel_protocol::{
     Entry, Manifest, Operations, Role, ServerMessage, client_message, server_message, submit::Body,
 };
@@ -12,12 +12,21 @@ use prost::Message;
 use rand::RngExt;
 use serde_json::{Value as Json, json};
 
-use crate::{Action, Event, World, action::encode_props, network::Wire, trace, workload, world::Move};
+use crate::{
+    Action, Event, World, action::encode_props, network::Wire, setup::pick, trace, workload, world::Move,
+};
 
 pub(crate) enum ClientJob {
     LoadCheckpoint(Manifest),
+    LoadPage(Id, Manifest),
     LoadEntry(Bytes),
     Upload { session: u32, batch: u64, operations: Bytes },
+}
+
+impl ClientJob {
+    fn outlives_connection(&self) -> bool {
+        matches!(self, ClientJob::Upload { .. } | ClientJob::LoadPage(..))
+    }
 }
 
 pub(crate) struct Person {
@@ -37,7 +46,8 @@ pub(crate) struct Person {
 impl Person {
     pub fn is_settled(&self, now: u64) -> bool {
         let own_socket = self.socket.is_some_and(|(_, session)| session == self.session);
-        self.offline_until > now || (own_socket && self.client.is_online() && self.client.unsaved() == 0)
+        self.offline_until > now
+            || (own_socket && self.jobs.is_empty() && self.client.is_online() && self.client.unsaved() == 0)
     }
 }
 
@@ -75,6 +85,11 @@ impl World {
         self.after_input(person, true, || json!({"do": "redo"}));
     }
 
+    pub fn want_page(&mut self, person: usize, page: Id) {
+        self.client(person).want_page(page);
+        self.after_input(person, true, || json!({"do": "wantPage", "page": page.to_string()}));
+    }
+
     pub fn set_presence(&mut self, person: usize, props: &Json) {
         self.client(person).presence.set(encode_props(props));
         self.flush(person);
@@ -90,8 +105,19 @@ impl World {
                 self.after_input(person, false, || json!({"do": "gesture", "open": open}));
             }
             22..26 => {
-                let key = crate::setup::pick(&mut self.random, &["cursor", "selection"]);
-                self.set_presence(person, &json!({key: self.now}));
+                let (x, page) = (self.now % 100, self.now % 2);
+                let states = [
+                    json!({"cursor": {"x": x, "y": 0}}),
+                    json!({"page": page}),
+                    json!({"selection": self.now}),
+                ];
+                let state = pick(&mut self.random, &states);
+                self.set_presence(person, &state);
+            }
+            26..30 => {
+                let pages = self.oracle.latest().children(Id::ROOT);
+                let page = pick(&mut self.random, pages);
+                self.want_page(person, page);
             }
             _ => {
                 let (random, client) = (&mut self.random, &mut self.people[person].client);
@@ -104,6 +130,16 @@ impl World {
 
     fn edited(&mut self, person: usize, actions: &[Action]) {
         self.tally.count(Event::Edit);
+        let client = &self.people[person].client;
+        let absent = |action: &Action| match action {
+            Action::Create { parent: page, .. }
+            | Action::Move { parent: page, .. }
+            | Action::Delete { id: page } => {
+                client.confirmed().is_some_and(|replica| replica.document.is_absent(*page))
+            }
+            _ => false,
+        };
+        self.tally.count_if(actions.iter().any(absent), Event::EditedAbsentPage);
         self.after_input(
             person,
             true,
@@ -159,6 +195,10 @@ impl World {
         let gateway = self.random.random_range(0..self.gateways.len());
         self.wires.push(Wire::new(socket, gateway, person, session, role));
         self.people[person].socket = Some((socket, session));
+        self.say_hello(person, session);
+    }
+
+    fn say_hello(&mut self, person: usize, session: u32) {
         self.client(person).connected(session, "token".into());
         self.after_input(person, false, || json!({"do": "connected", "session": session, "token": "token"}));
     }
@@ -172,7 +212,7 @@ impl World {
 
     fn forget_socket(&mut self, person: usize) {
         self.people[person].socket = None;
-        self.people[person].jobs.retain(|job| matches!(job, ClientJob::Upload { .. }));
+        self.people[person].jobs.retain(|job| job.outlives_connection());
         self.wires.iter_mut().for_each(|wire| _ = wire.person.take_if(|&mut other| other == person));
     }
 
@@ -181,8 +221,7 @@ impl World {
         let client = &mut self.people[person].client;
         match &message.kind {
             Some(server_message::Kind::Welcome(welcome)) => {
-                let (mark, reloads) =
-                    (client.confirmed().map(|replica| replica.mark), welcome.checkpoint.is_some());
+                let (mark, reloads) = (client.confirmed().map(|replica| replica.mark), welcome.reload);
                 self.tally.count_if(!reloads && mark != welcome.head, Event::CatchUp);
                 self.tally.count_if(reloads && client.unsaved() > 0, Event::Reload);
                 self.tally.count_if(
@@ -204,10 +243,23 @@ impl World {
         let jobs = &mut self.people[person].jobs;
         match jobs.swap_remove(self.random.random_range(0..jobs.len())) {
             ClientJob::LoadCheckpoint(manifest) => {
-                let document = self.storage.document_of(manifest);
-                let chunks = self.trace.as_ref().map(|_| trace::chunks(&document, self.setup.chunk_bytes));
-                self.client(person).checkpoint_loaded(document);
-                self.after_input(person, true, || json!({"do": "checkpointLoaded", "chunks": chunks}));
+                let pages =
+                    self.storage.open(&manifest, |partition| partition == Partition::Pages).take_document();
+                self.client(person).checkpoint_loaded(pages);
+                self.after_input(person, true, || json!({"do": "checkpointLoaded"}));
+            }
+            ClientJob::LoadPage(page, manifest) => {
+                self.tally.count(Event::ClientLoadedPage);
+                let (seq, read) = (
+                    manifest.mark.unwrap_or_default().seq,
+                    !self.random.random_bool(self.setup.storage_failure_rate),
+                );
+                let content =
+                    read.then(|| self.storage.open(&manifest, |partition| partition.page() == Some(page)));
+                self.client(person).page_loaded(page, seq, content.map(|mut replay| replay.take_document()));
+                let line =
+                    || json!({"do": "pageLoaded", "page": page.to_string(), "checkpoint": seq, "read": read});
+                self.after_input(person, true, line);
             }
             ClientJob::LoadEntry(hash) => {
                 self.tally.count(Event::EntryBlob);
@@ -263,6 +315,9 @@ impl World {
                 ClientOutput::LoadCheckpoint(manifest) => {
                     self.people[person].jobs.push(ClientJob::LoadCheckpoint(manifest))
                 }
+                ClientOutput::LoadPage { page, checkpoint } => {
+                    self.people[person].jobs.push(ClientJob::LoadPage(page, checkpoint))
+                }
                 ClientOutput::LoadEntry(hash) => self.people[person].jobs.push(ClientJob::LoadEntry(hash)),
                 ClientOutput::Upload { session, batch, operations } => {
                     let list = Operations::decode(operations.clone()).expect("an upload decodes").list;
@@ -270,6 +325,14 @@ impl World {
                     self.people[person].jobs.push(ClientJob::Upload { session, batch, operations });
                 }
                 ClientOutput::Reconnect => self.forget_socket(person),
+                ClientOutput::Rejoin => {
+                    self.tally.count(Event::Rejoined);
+                    self.people[person].jobs.retain(ClientJob::outlives_connection);
+                    self.people[person]
+                        .socket
+                        .into_iter()
+                        .for_each(|(_, session)| self.say_hello(person, session));
+                }
                 ClientOutput::Goodbye(goodbye) => {
                     assert_ne!(goodbye.advice(), artel_protocol::Advice::Stop, "{}", goodbye.cause);
                     self.tally.count_if(goodbye.cause.contains("too far behind"), Event::SlowReader);

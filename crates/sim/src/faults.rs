@@ -1,6 +1,7 @@
 //! What goes wrong, and how it is all put right at the end.
 
-use artel_protocol::{Advice, Goodbye, to_gateway};
+use artel_document::Id;
+use artel_protocol::{Advice, Rejoin, to_gateway};
 use artel_sync::OwnerOutput;
 use rand::RngExt;
 
@@ -16,11 +17,15 @@ impl World {
                 self.people[person].offline_until = self.now;
             }
             23..38 => self.delay(person, until),
-            38..48 => self.restart_client(person),
+            38..48 => {
+                let cached = self.random.random_bool(0.5);
+                self.reopen(person, cached);
+            }
             48..53 => self.orphans.pop().into_iter().for_each(|batches| self.adopt(person, batches)),
             53..68 => self.crash_owner(),
             68..80 => self.replace_owner(until),
             80..84 => self.shut_owner_down(),
+            84..90 => self.press_owner(),
             _ => self.trim(),
         }
     }
@@ -58,11 +63,11 @@ impl World {
     }
 
     /// The tab closes, and a new one opens with or without its cache. Its outbox goes to the new tab, or waits.
-    pub fn restart_client(&mut self, person: usize) {
+    pub fn reopen(&mut self, person: usize, cached: bool) {
         self.tally.count(Event::ClientRestart);
         let offline_until = self.people[person].offline_until;
         self.go_offline(person, offline_until);
-        let cached = self.client(person).confirmed().cloned().filter(|_| self.random.random_bool(0.6));
+        let cached = self.client(person).confirmed().cloned().filter(|_| cached);
         let outbox = self.client(person).stored();
         self.people[person] = self.new_person(cached);
         self.people[person].offline_until = offline_until;
@@ -106,6 +111,13 @@ impl World {
         self.advance_host(host);
     }
 
+    fn press_owner(&mut self) {
+        let Some(host) = self.running_host(self.storage.lock) else { return };
+        self.tally.count(Event::Pressure);
+        self.hosts[host].owner.iter_mut().for_each(|owner| owner.shed(self.now));
+        self.advance_host(host);
+    }
+
     pub fn trim(&mut self) {
         self.tally.count_if(self.storage.trimmed < self.storage.checkpoint_seq(), Event::Trim);
         self.storage.trimmed = self.storage.checkpoint_seq();
@@ -136,13 +148,16 @@ impl World {
             }
         }
         self.settle();
+        // Partly loaded clients have converged on what they have. The rest must be right too.
+        self.check_loaded_pages();
+        for page in self.saved_file().children(Id::ROOT).to_vec() {
+            (0..self.people.len()).for_each(|person| self.want_page(person, page));
+        }
+        self.settle();
     }
 
     fn reroute(&mut self, gateway: usize) {
         self.gateways[gateway].route = None;
-        self.tell_gateway(
-            gateway,
-            to_gateway::Kind::Closed(Goodbye::new(Advice::Retry, "the file has moved")).into(),
-        );
+        self.tell_gateway(gateway, to_gateway::Kind::Moved(Rejoin {}).into());
     }
 }

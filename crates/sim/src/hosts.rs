@@ -1,11 +1,13 @@
 //! The owners, of which there can be several at once, and the storage calls that they have under way.
 
-use std::collections::VecDeque;
+use std::collections::{BTreeSet, VecDeque};
 
+use artel_document::{Id, Partition, Reason};
 use artel_protocol::{
     Advice, Entry, Goodbye, Manifest, Operation, SocketId, ToGateway, ToOwner, to_gateway, to_owner,
 };
 use artel_sync::{Owner, OwnerOutput, Replay, StorageError, decode_operations};
+use bytes::Bytes;
 use rand::RngExt;
 
 use crate::{Event, World, network::GATEWAYS, world::Move};
@@ -34,7 +36,9 @@ pub(crate) enum Stage {
     Written(Result<(), StorageError>),
     Read(SocketId, Result<Vec<Entry>, StorageError>),
     LockChecked(SocketId, Result<(), StorageError>),
-    Loaded(SocketId, Option<Result<Vec<Operation>, artel_document::Reason>>),
+    Loaded(SocketId, Option<Result<Vec<Operation>, Reason>>),
+    /// What is left of a page, last first.
+    Chunks(Id, Vec<(Partition, Bytes)>),
     Checkpointed(Option<Manifest>),
 }
 
@@ -138,10 +142,29 @@ impl World {
                 return self.end_host(host, Advice::Unavailable, 0);
             }
             (Stage::Load, owner) => {
-                let loaded = self.storage.replay(self.storage.head(), true);
-                *owner =
-                    Some(Owner::new(self.setup.owner, lock, loaded, self.now).expect("a saved file loads"));
+                let of_touched_page = |partition: Partition, touched: &BTreeSet<Partition>| {
+                    partition.page().is_none_or(|page| touched.iter().any(|other| other.page() == Some(page)))
+                };
+                let loaded = self.storage.replay(self.storage.head(), of_touched_page);
+                let indexes =
+                    self.storage.indexes(&self.storage.checkpoint, |partition| !loaded.includes(partition));
+                let indexes = indexes.into_iter().map(|(partition, _, index)| (partition, index)).collect();
+                let started = Owner::new(self.setup.owner, lock, loaded, indexes, self.now);
+                *owner = Some(started.expect("a saved file loads"));
             }
+            (Stage::Chunks(page, _), Some(owner)) if fails => {
+                owner.page_loaded(page, Err("it failed".into()), self.now)
+            }
+            (Stage::Chunks(page, mut chunks), Some(owner)) => match chunks.pop() {
+                Some((partition, content)) => {
+                    owner.chunk_loaded(partition, content).expect("a stored chunk");
+                    self.jobs.push(Job { lock, stage: Stage::Chunks(page, chunks) });
+                }
+                None => {
+                    self.tally.count(Event::OwnerLoadedPage);
+                    owner.page_loaded(page, Ok(()), self.now);
+                }
+            },
             (Stage::Written(result), Some(owner)) => owner.written(result, self.now),
             (Stage::Read(socket, entries), Some(owner)) => owner.backlog_read(socket, entries),
             (Stage::LockChecked(socket, result), Some(owner)) => owner.lock_checked(socket, result),
@@ -181,11 +204,24 @@ impl World {
                 socket,
                 (!fails).then(|| decode_operations(self.storage.blob(&hash.to_bytes()))),
             ),
+            OwnerOutput::LoadPage { page, partitions } => {
+                let indexes = self.storage.indexes(&Manifest { partitions, ..Manifest::default() }, |_| true);
+                let chunks = indexes.into_iter().flat_map(|(partition, _, index)| {
+                    index.chunks.into_iter().map(move |hash| (partition, hash))
+                });
+                let chunks =
+                    chunks.rev().map(|(partition, hash)| (partition, self.storage.blob(&hash.to_bytes())));
+                Stage::Chunks(page, chunks.collect())
+            }
             OwnerOutput::Checkpoint { through } => {
                 self.tally.count(if fails { Event::FailedCheckpoint } else { Event::Checkpoint });
                 if through > self.storage.checkpoint_seq() && (!fails || happens_anyway) {
-                    let manifest = self.storage.encode(self.storage.replay(through, false));
-                    let afresh = self.storage.encode(Replay::starting_with(self.oracle.at(through).clone()));
+                    let manifest = self.storage.encode(
+                        self.storage.replay(through, |partition, touched| touched.contains(&partition)),
+                    );
+                    let afresh = self
+                        .storage
+                        .encode(Replay::starting_with(self.oracle.at(through).clone(), Vec::new()));
                     assert_eq!(manifest.partitions, afresh.partitions, "equal files have unequal chunks");
                     self.storage.checkpoint = manifest;
                 }

@@ -4,7 +4,7 @@
 use std::collections::BTreeMap;
 
 use artel_document::{Document, Id, Position, Prop, Reason, ValueRef};
-use artel_protocol::{CreateOperation, MoveOperation, Operation, SetOperation, operation::Kind};
+use artel_protocol::{CreateOperation, MoveOperation, Operation, Place, SetOperation, operation::Kind};
 use serde_json::{Value as Json, json};
 
 use crate::{Event, Tally};
@@ -79,7 +79,7 @@ impl Model {
             create.props.iter().filter_map(|prop| Some((prop.key.clone(), decode(&prop.value)?))).collect();
         require((props["type"] == "page") == (place.parent_id() == Id::ROOT), Reason::Misplaced)?;
         let (parent, position) = if self.can_hold(place.parent_id()) {
-            (place.parent_id(), self.claim(place.parent_id(), &place.position, id, tally))
+            (place.parent_id(), self.claim(&place, id, tally))
         } else {
             tally.count(Event::Fallback);
             let named =
@@ -101,7 +101,7 @@ impl Model {
         require((self.0[&id].parent == Id::ROOT) == (parent == Id::ROOT), Reason::Misplaced)?;
         require(self.can_hold(parent), Reason::ParentMissing)?;
         require(!self.is_within(parent, id), Reason::Cycle)?;
-        let position = self.claim(parent, &place.position, id, tally);
+        let position = self.claim(&place, id, tally);
         self.place(id, parent, position);
         self.write(id, &to.props);
         Ok(())
@@ -201,7 +201,7 @@ impl Model {
         if parent == Id::ATTIC && !self.0.contains_key(&parent) {
             let props =
                 [("hidden", json!(true)), ("name", json!("Deleted components")), ("type", json!("page"))];
-            let position = self.claim(Id::ROOT, "~~~~~~~~", parent, tally);
+            let position = self.claim(&Place::new(Id::ROOT, "~~~~~~~~"), parent, tally);
             self.0.insert(
                 parent,
                 Object { parent: Id::ROOT, position, props: props.map(|(k, v)| (k.into(), v)).into() },
@@ -209,9 +209,20 @@ impl Model {
         }
     }
 
-    fn claim(&mut self, parent: Id, wanted: &str, id: Id, tally: &mut Tally) -> Position {
+    fn claim(&mut self, place: &Place, id: Id, tally: &mut Tally) -> Position {
+        let parent = place.parent_id();
         self.make_attic(parent, tally);
-        let wanted = Position::parse(wanted).expect("clients send positions");
+        let Some(wanted) = Position::parse(&place.position) else {
+            let mut others = self.children(parent);
+            let own_index =
+                others.iter().position(|&other| other == id).inspect(|&index| _ = others.remove(index));
+            let index = place.index.map_or(others.len(), |index| others.len().min(index as usize));
+            let position = |index: usize| others.get(index).map(|other| &self.0[other].position);
+            return match own_index == Some(index) {
+                true => self.0[&id].position.clone(),
+                false => Position::between(index.checked_sub(1).and_then(position), position(index)),
+            };
+        };
         let taken =
             self.children(parent).iter().any(|other| *other != id && self.0[other].position == wanted);
         tally.count_if(taken, Event::PositionTaken);

@@ -97,7 +97,7 @@ impl World {
                 room.leave(socket);
                 self.wires.swap_remove(index);
             }
-            Some(Some(client_message::Kind::Hello(hello))) => {
+            Some(Some(client_message::Kind::Hello(hello))) if !wire.joined => {
                 wire.joined = true;
                 room.join(socket, wire.identity.clone(), &hello);
             }

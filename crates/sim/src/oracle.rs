@@ -54,6 +54,8 @@ impl Oracle {
 
     pub fn sent(&mut self, batch: BatchId, operations: Vec<Operation>, tally: &mut Tally) {
         tally.count_if(self.saved.contains_key(&batch), Event::Duplicate);
+        let incomplete = |operation: &Operation| matches!(&operation.kind, Some(Kind::Delete(delete)) if delete.incomplete);
+        assert!(!operations.iter().any(incomplete), "batch {batch:?} was sent before its page had loaded");
         if let Some(earlier) = self.sent.insert(batch, operations) {
             assert_eq!(earlier, self.sent[&batch], "batch {batch:?} changed after it was sent");
         }
@@ -133,7 +135,10 @@ impl Oracle {
 
     pub fn check_confirmed(&self, client: &Client) {
         if let Some(replica) = client.confirmed().filter(|replica| self.has_saved(replica.mark)) {
-            assert!(replica.document == *self.at(replica.mark.seq), "a client differs from the journal");
+            assert!(
+                agrees(&replica.document, self.at(replica.mark.seq)),
+                "a client differs from the journal"
+            );
         }
     }
 
@@ -152,4 +157,15 @@ fn named_by_deletes<'a>(operations: impl Iterator<Item = &'a Operation>) -> BTre
         }
     }
     named
+}
+
+/// Whether `part` is `whole` without the content of its absent pages.
+pub(crate) fn agrees(part: &Document, whole: &Document) -> bool {
+    let (mut part, mut whole) = (part.clone(), whole.clone());
+    for page in part.absent_pages().collect::<Vec<_>>() {
+        // An owner may have some of a page that it is loading.
+        part.unload(page);
+        whole.unload(page);
+    }
+    part == whole
 }

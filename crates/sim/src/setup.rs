@@ -48,6 +48,9 @@ impl Setup {
         owner.checkpoint_ms = pick(random, &[1_500, 8_000, owner.checkpoint_ms]);
         owner.checkpoint_bytes = pick(random, &[1_500, owner.checkpoint_bytes]);
         owner.idle_ms = pick(random, &[0, owner.idle_ms]);
+        owner.cold_ms = pick(random, &[0, 2_000, owner.cold_ms]);
+        owner.crowd = pick(random, &[1, owner.crowd]);
+        room.crowd = pick(random, &[1, room.crowd]);
         if random.random_bool(0.3) {
             owner.limits = Limits {
                 key_bytes: 12,

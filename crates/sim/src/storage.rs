@@ -1,10 +1,13 @@
 //! The journal, blobs and checkpoints in memory, with the promises that the real stores make.
 
-use std::{collections::BTreeMap, convert::Infallible};
+use std::{
+    collections::{BTreeMap, BTreeSet},
+    convert::Infallible,
+};
 
-use artel_document::{Document, Hash, Partition};
+use artel_document::{Document, Hash, Index, Partition};
 use artel_protocol::{Entry, Manifest};
-use artel_sync::{Replay, StorageError};
+use artel_sync::{Replay, StorageError, indexes_of};
 use bytes::Bytes;
 use prost::Message;
 
@@ -22,7 +25,7 @@ impl Storage {
     pub fn new(document: Document, chunk_bytes: u64) -> Storage {
         let (entries, blobs, checkpoint) = Default::default();
         let mut storage = Storage { lock: 0, entries, trimmed: 0, blobs, checkpoint, chunk_bytes };
-        storage.checkpoint = storage.encode(Replay::starting_with(document));
+        storage.checkpoint = storage.encode(Replay::starting_with(document, Vec::new()));
         storage
     }
 
@@ -74,24 +77,46 @@ impl Storage {
         self.entries[after as usize..through as usize].iter().take_while(fits).cloned().collect()
     }
 
-    /// The latest checkpoint plus the journal, for all partitions or for those that changed.
-    pub fn replay(&self, through: u64, everything: bool) -> Replay {
-        let mut replay = Replay::new(self.checkpoint.clone()).expect("a stored manifest");
-        if everything {
-            self.include(&mut replay, |replay| replay.stored_partitions());
+    /// The latest checkpoint plus the journal up to `through`, for the partitions that `wanted` picks,
+    /// knowing which the journal has touched.
+    pub fn replay(&self, through: u64, wanted: impl Fn(Partition, &BTreeSet<Partition>) -> bool) -> Replay {
+        let entries = self.entries.iter().take(through as usize).skip(self.checkpoint_seq() as usize);
+        let entries: Vec<Entry> = entries.map(|entry| self.whole(entry)).collect();
+        let touched = entries.iter().flat_map(Replay::touched_by).collect();
+        let mut replay = self.open(&self.checkpoint, |partition| wanted(partition, &touched));
+        for &partition in touched.iter().filter(|&&partition| wanted(partition, &touched)) {
+            replay.include(partition, None);
         }
-        for entry in self.entries.iter().take(through as usize).skip(self.checkpoint_seq() as usize) {
-            let entry = self.whole(entry);
-            self.include(&mut replay, |_| Replay::touched_by(&entry).collect());
-            replay.apply(&entry).expect("saved entries apply");
+        entries.iter().for_each(|entry| replay.apply(entry).expect("saved entries apply"));
+        replay
+    }
+
+    pub fn open(&self, manifest: &Manifest, wanted: impl Fn(Partition) -> bool) -> Replay {
+        let mut replay = Replay::new(manifest.clone()).expect("a stored manifest");
+        for (partition, hash, index) in self.indexes(manifest, wanted) {
+            replay.include(partition, Some((hash, &index)));
+            for chunk in index.chunks {
+                replay.add_chunk(partition, self.blobs[&chunk].clone()).expect("a stored chunk");
+            }
         }
         replay
     }
 
-    pub fn document_of(&self, manifest: Manifest) -> Document {
-        let mut replay = Replay::new(manifest).expect("a stored manifest");
-        self.include(&mut replay, |replay| replay.stored_partitions());
-        replay.into_document()
+    pub fn indexes(
+        &self,
+        manifest: &Manifest,
+        wanted: impl Fn(Partition) -> bool,
+    ) -> Vec<(Partition, Hash, Index)> {
+        let hashes = indexes_of(manifest)
+            .expect("stored hashes")
+            .into_iter()
+            .filter(|&(partition, _)| wanted(partition));
+        let index = |hash| Index::decode(self.blobs[&hash].clone()).expect("a stored index");
+        hashes.map(|(partition, hash)| (partition, hash, index(hash))).collect()
+    }
+
+    pub fn all_blobs(&self) -> impl Iterator<Item = (&Hash, &Bytes)> {
+        self.blobs.iter()
     }
 
     pub fn encode(&mut self, replay: Replay) -> Manifest {
@@ -100,12 +125,5 @@ impl Storage {
             Ok::<(), Infallible>(())
         });
         manifest
-    }
-
-    fn include(&self, replay: &mut Replay, partitions: impl FnOnce(&Replay) -> Vec<Partition>) {
-        let partitions = partitions(replay);
-        for (partition, hash) in replay.include(partitions).expect("stored hashes") {
-            replay.add_chunk(partition, self.blobs[&hash].clone()).expect("a stored chunk");
-        }
     }
 }

@@ -3,6 +3,7 @@
 //! A trace is JSON lines. Each has `client` (a session), `do` (the input, with its arguments beside it),
 //! `out` (the outputs), `online`, `unsaved` (batches), and `view`: the objects that changed, by id, with
 //! `null` for those that went. Messages are protobuf in hex. Presence that a client sends is left out.
+//! The first line has every blob of the run, by hash.
 
 use std::{collections::BTreeMap, convert::Infallible};
 
@@ -12,11 +13,20 @@ use artel_sync::{ClientConfig, ClientOutput, Replica, StoredBatch};
 use prost::Message;
 use serde_json::{Value as Json, json};
 
-use crate::clients::Person;
+use crate::{clients::Person, storage::Storage};
 
 pub(crate) fn start(session: u32, config: &ClientConfig, cached: Option<&Replica>) -> Json {
-    let cached = cached.map(|Replica { document, mark }| {
-        json!({"mark": {"lock": mark.lock, "seq": mark.seq}, "chunks": chunks(document, chunk::TARGET_BYTES)})
+    let cached = cached.map(|Replica { document, mark, checkpoint, tail, .. }| {
+        let tail = tail
+            .iter()
+            .map(|(seq, effect)| json!({"seq": seq, "effect": hex::encode(effect.encode_to_vec())}));
+        json!({
+            "mark": {"lock": mark.lock, "seq": mark.seq},
+            "checkpoint": hex::encode(checkpoint.encode_to_vec()),
+            "chunks": chunks(document),
+            "absent": Json::from_iter(document.absent_pages().map(|page| page.to_string())),
+            "tail": Json::from_iter(tail),
+        })
     });
     let config = json!({
         "batchWeight": config.batch_weight,
@@ -37,13 +47,19 @@ pub(crate) fn adopt(batches: &[StoredBatch]) -> Json {
     json!({"do": "adopt", "batches": Json::from_iter(batches)})
 }
 
-pub(crate) fn chunks(document: &Document, chunk_bytes: u64) -> Vec<Json> {
+pub(crate) fn blobs(storage: &Storage) -> Json {
+    let blobs = storage.all_blobs().map(|(hash, content)| (hash.to_string(), hex::encode(content)));
+    json!({"do": "blobs", "blobs": Json::from_iter(blobs)})
+}
+
+fn chunks(document: &Document) -> Vec<Json> {
     let mut chunks = Vec::new();
-    let Ok(()) = chunk::encode(document, chunk_bytes, |chunk::Encoded { partition, bytes, .. }| {
-        let partition = partition.to_wire().map(|partition| hex::encode(partition.encode_to_vec()));
-        chunks.push(json!({"partition": partition, "chunk": hex::encode(bytes)}));
-        Ok::<(), Infallible>(())
-    });
+    let Ok(()) =
+        chunk::encode(document, chunk::TARGET_BYTES, |chunk::Encoded { partition, bytes, .. }| {
+            let partition = partition.to_wire().map(|partition| hex::encode(partition.encode_to_vec()));
+            chunks.push(json!({"partition": partition, "chunk": hex::encode(bytes)}));
+            Ok::<(), Infallible>(())
+        });
     chunks
 }
 
@@ -71,6 +87,10 @@ fn output(output: &ClientOutput) -> Option<Json> {
             json!({"kind": "send", "message": hex::encode(message.encode_to_vec())})
         }
         ClientOutput::LoadCheckpoint(_) => json!({"kind": "loadCheckpoint"}),
+        ClientOutput::LoadPage { page, checkpoint } => {
+            json!({"kind": "loadPage", "page": page.to_string(), "checkpoint": checkpoint.mark.unwrap_or_default().seq})
+        }
+        ClientOutput::Rejoin => json!({"kind": "rejoin"}),
         ClientOutput::LoadEntry(hash) => json!({"kind": "loadEntry", "hash": hex::encode(hash)}),
         ClientOutput::Upload { session, batch, operations } => {
             json!({"kind": "upload", "session": session, "batch": batch, "operations": hex::encode(operations)})

@@ -33,7 +33,7 @@ fn choose(random: &mut ChaCha8Rng, view: &Document) -> Action {
     let index = random.random_bool(0.5).then(|| random.random_range(0..4));
     match random.random_range(0..100) {
         0..30 if view.len() > CROWDED_OBJECTS && random.random_bool(0.8) => Action::Delete { id: layer },
-        0..27 => {
+        0..25 => {
             let kind =
                 pick(random, &["frame", "frame", "frame", "frame", "text", "text", "instance", "style"]);
             // Components are never destroyed, so they would come to fill the file.
@@ -42,7 +42,7 @@ fn choose(random: &mut ChaCha8Rng, view: &Document) -> Action {
             let props = json!({"type": kind, "x": coordinate(random), "y": coordinate(random)});
             Action::Create { parent: id, props, index }
         }
-        27..30 => Action::Create { parent: Id::ROOT, props: json!({"type": "page"}), index },
+        25..30 => Action::Create { parent: Id::ROOT, props: json!({"type": "page"}), index },
         30..45 => Action::Set { id: layer, props: json!({"x": coordinate(random), "y": coordinate(random)}) },
         45..60 => Action::Set { id, props: json!({pick(random, &["name", "fills", "text"]): value(random)}) },
         60..63 => Action::Unset { id, key: pick(random, &["name", "fills", "x", "hidden"]) },

@@ -10,13 +10,16 @@ use crate::{
     clients::Person,
     hosts::{Host, Job},
     network::{GATEWAYS, Gateway, Wire},
-    oracle::Oracle,
+    oracle::{Oracle, agrees},
     setup::pick,
     storage::Storage,
 };
 
 /// A system that has not settled after this much simulated time never will.
 const SETTLING_MS: u64 = 600_000;
+
+/// Together longer than the slowest timer, which is that of a crowd's presence.
+const QUIET_ROUNDS: usize = 12;
 
 /// Something that can happen now. Each link is in order; nothing else is.
 #[derive(Debug, Clone, Copy)]
@@ -137,7 +140,7 @@ impl World {
     /// Runs until everyone who is not held offline is caught up and has nothing unsaved.
     pub fn settle(&mut self) {
         let (deadline, mut quiet_rounds) = (self.now + SETTLING_MS, 0);
-        while quiet_rounds < 3 {
+        while quiet_rounds < QUIET_ROUNDS {
             assert!(self.now < deadline, "the system does not settle");
             let moved = self.make_moves(1_000);
             self.check_views();
@@ -151,14 +154,14 @@ impl World {
     pub fn check_converged(&mut self) {
         self.oracle.check_final();
         let file = self.oracle.latest();
-        let stored = self.storage.replay(self.storage.head(), true).into_document();
+        let stored = self.storage.replay(self.storage.head(), |_, _| true).take_document();
         assert!(stored == *file, "checkpoint plus journal differs from the file");
         let owners = self
             .hosts
             .iter()
             .filter_map(|host| host.owner.as_ref().filter(|_| host.lock == self.storage.lock));
         assert!(
-            owners.into_iter().all(|owner| owner.document() == file),
+            owners.into_iter().all(|owner| agrees(owner.document(), file)),
             "the owner differs from the journal"
         );
         for person in &mut self.people {
@@ -180,6 +183,13 @@ impl World {
         }
     }
 
+    pub(crate) fn check_loaded_pages(&mut self) {
+        for person in &mut self.people {
+            let view = person.client.view().expect("it has loaded");
+            assert!(agrees(view, self.oracle.latest()), "session {} differs from the server", person.session);
+        }
+    }
+
     /// What the journal holds.
     pub fn saved_file(&self) -> &Document {
         self.oracle.latest()
@@ -190,7 +200,8 @@ impl World {
     }
 
     pub fn take_trace(&mut self) -> Vec<String> {
-        self.trace.take().unwrap_or_default()
+        let Some(lines) = self.trace.take() else { return Vec::new() };
+        [crate::trace::blobs(&self.storage).to_string()].into_iter().chain(lines).collect()
     }
 
     pub(crate) fn next_number(&mut self) -> u32 {

@@ -297,6 +297,61 @@ fn an_old_owner_may_wake_at_any_step_of_a_takeover() {
     }
 }
 
+/// B has reopened the file, and has loaded only the first of its two pages.
+fn with_an_absent_page() -> (World, [Id; 2], [Id; 2]) {
+    let (mut world, first) = start(Setup::calm(2));
+    let second = create(&mut world, A, Id::ROOT, json!({"type": "page"}));
+    let shapes = [frame(&mut world, A, second, 1), frame(&mut world, A, second, 2)];
+    world.settle();
+    world.shut_owner_down();
+    world.settle();
+    world.reopen(B, false);
+    world.settle();
+    assert!(world.view(B).is_absent(second) && world.view(B).get(shapes[0]).is_none());
+    (world, [first, second], shapes)
+}
+
+#[test]
+fn a_move_to_an_absent_page_lands_at_its_index_and_can_be_undone() {
+    let (mut world, [first, second], [back, front]) = with_an_absent_page();
+    let id = frame(&mut world, B, first, 7);
+    world.edit(B, &[Action::Move { id, parent: second, index: Some(1), props: json!({}) }]);
+    world.settle();
+    assert_eq!(world.saved_file().children(second), [back, id, front]);
+    world.undo(B);
+    finish(&mut world);
+    assert_eq!(world.saved_file().children(first), [id]);
+}
+
+#[test]
+fn deleting_an_absent_page_takes_its_content_and_undo_brings_it_back_whenever_it_comes() {
+    for moves in 0..25 {
+        let (mut world, [first, second], shapes) = with_an_absent_page();
+        world.edit(B, &[Action::Delete { id: second }]);
+        world.make_moves(moves);
+        world.undo(B);
+        world.settle();
+        assert_eq!(world.saved_file().children(second), shapes);
+        world.redo(B);
+        finish(&mut world);
+        assert_eq!((world.saved_file().len(), world.saved_file().children(Id::ROOT)), (1, &[first][..]));
+    }
+}
+
+#[test]
+fn an_edit_to_an_object_that_has_gone_to_an_absent_page_can_be_undone() {
+    let (mut world, [first, second], _) = with_an_absent_page();
+    let id = frame(&mut world, B, first, 7);
+    race(&mut world, A, |world| {
+        world.edit(A, &[move_into(id, second)]);
+        set(world, B, id, json!({"name": "late"}));
+    });
+    assert!(world.saved_file().get(id).unwrap().get("name").is_some());
+    world.undo(B);
+    finish(&mut world);
+    assert!(world.saved_file().get(id).unwrap().get("name").is_none());
+}
+
 #[test]
 fn a_seed_replays_exactly() {
     for seed in 0..3 {

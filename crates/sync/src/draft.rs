@@ -1,6 +1,6 @@
 //! Turns what a person does into operations, with the guards that the conflict rules need.
 
-use artel_document::{Document, Edit, Id, Limits, Object, Position, Prop, Value};
+use artel_document::{Document, Edit, Id, Limits, Object, Prop, Value};
 use artel_protocol::{
     CreateOperation, DeleteOperation, Fallback, MoveOperation, Operation, Place, SetOperation,
     operation::Kind,
@@ -60,7 +60,7 @@ impl<'a> Draft<'a> {
     /// Under a new parent the object keeps its spot on the canvas, unless `props` gives another.
     pub fn move_to(&mut self, id: Id, parent: Id, index: Option<usize>, mut props: Vec<Prop>) {
         let from = self.view.get(id).map(Object::parent).filter(|&from| from == parent);
-        if from.is_none() {
+        if from.is_none() && self.view.get(id).is_some() {
             let (spot, origin) = (self.view.origin_of(id), self.view.origin_of(parent));
             for (axis, key) in ["x", "y"].into_iter().enumerate() {
                 if props.iter().all(|prop| prop.key != key) {
@@ -74,7 +74,8 @@ impl<'a> Draft<'a> {
 
     pub fn delete(&mut self, id: Id) {
         let seen = self.view.descendants(id).map(|object| object.id).collect();
-        self.run(Operation::new(id, Kind::Delete(DeleteOperation { seen })));
+        let incomplete = self.view.is_absent(id);
+        self.run(Operation::new(id, Kind::Delete(DeleteOperation { seen, incomplete })));
     }
 
     pub fn finish(self) -> Vec<Operation> {
@@ -91,20 +92,14 @@ impl<'a> Draft<'a> {
         self.operations.push(Drafted { operation, applied: outcome.refusals.is_empty() });
     }
 
-    /// The place at which `id` is the child of `parent` with that index.
+    /// Where the siblings are not known, the owner finds the position.
     fn place(&self, id: Id, parent: Id, index: Option<usize>) -> Place {
-        let siblings = self.view.children(parent);
-        let own = self.view.get(id).filter(|object| object.parent() == parent);
-        let own_index = own.and_then(|_| siblings.iter().position(|&sibling| sibling == id));
-        let others = siblings.len() - usize::from(own.is_some());
-        let index = index.map_or(others, |index| index.min(others));
-        if let Some(own) = own.filter(|_| own_index == Some(index)) {
-            return own.place();
+        match self.view.is_absent(parent) || (parent != Id::ROOT && self.view.get(parent).is_none()) {
+            true => Place {
+                index: index.map(|index| index.try_into().unwrap_or(u32::MAX)),
+                ..Place::new(parent, "")
+            },
+            false => Place::new(parent, self.view.position_at(parent, index, id).as_str()),
         }
-        let other = |index: usize| {
-            let skip = usize::from(own_index.is_some_and(|own| own <= index));
-            self.view.get(*siblings.get(index + skip)?).map(Object::position)
-        };
-        Place::new(parent, Position::between(index.checked_sub(1).and_then(other), other(index)).as_str())
     }
 }

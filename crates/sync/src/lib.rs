@@ -16,7 +16,7 @@ pub use client::{Client, ClientConfig, ClientOutput, Presence, Replica, StoredBa
 pub use draft::Draft;
 pub use owner::{Broadcast, Owner, OwnerConfig, OwnerOutput, StorageError, decode_operations};
 pub use relay::Relay;
-pub use replay::Replay;
+pub use replay::{Replay, indexes_of};
 pub use room::{Identity, Reading, Room, RoomConfig, RoomOutput, Writing};
 pub use roster::{Roster, State};
 

@@ -3,8 +3,10 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use artel_document::{Damaged, Document, Hash, Partition, check_format_version, chunk};
-use artel_protocol::{ChunkRef, Entry, FORMAT_VERSION, Manifest, Mark, PartitionChunks};
+use artel_document::{
+    Damaged, Document, Hash, Id, Index, Partition, check_format_version, chunk, encode_partitions,
+};
+use artel_protocol::{Entry, FORMAT_VERSION, Manifest, Mark, PartitionRef};
 use bytes::Bytes;
 use prost::Message;
 
@@ -13,64 +15,68 @@ use crate::ledger::Ledger;
 pub struct Replay {
     pub(crate) base: Manifest,
     pub(crate) ledger: Ledger,
-    pub(crate) document: Document,
     /// The size of the entries since the checkpoint.
     pub(crate) tail_bytes: u64,
-    chunks: BTreeMap<Partition, Vec<ChunkRef>>,
+    document: Document,
+    /// The stored partitions that are not included.
+    left_out: BTreeMap<Partition, PartitionRef>,
     included: BTreeSet<Partition>,
+    /// The blobs of the included partitions.
+    known: BTreeSet<Hash>,
+}
+
+/// A manifest's partitions, with the hashes of their indexes.
+pub fn indexes_of(manifest: &Manifest) -> Result<Vec<(Partition, Hash)>, Damaged> {
+    let index = |row: &PartitionRef| Ok((Partition::from_wire(row.partition), Hash::from_bytes(&row.index)?));
+    manifest.partitions.iter().map(index).collect()
 }
 
 impl Replay {
-    pub fn new(mut base: Manifest) -> Result<Replay, Damaged> {
+    pub fn new(base: Manifest) -> Result<Replay, Damaged> {
         check_format_version("a checkpoint", base.version)?;
-        let chunks =
-            base.partitions.iter().map(|row| (Partition::from_wire(row.partition), row.chunks.clone()));
-        Ok(Replay {
-            chunks: chunks.collect(),
-            ledger: Ledger::take_from(&mut base),
-            base,
-            document: Document::default(),
-            tail_bytes: 0,
-            included: BTreeSet::new(),
-        })
+        Ok(Replay::of(base, Document::default()))
     }
 
-    /// A new file, which has no history.
-    pub fn starting_with(document: Document) -> Replay {
-        let mut base = Manifest { version: FORMAT_VERSION, ..Manifest::default() };
-        let ledger = Ledger::take_from(&mut base);
-        Replay { base, ledger, document, tail_bytes: 0, chunks: BTreeMap::new(), included: BTreeSet::new() }
+    /// A new file, which has no history. `stored` are further partitions whose blobs have been stored.
+    pub fn starting_with(document: Document, stored: Vec<PartitionRef>) -> Replay {
+        Replay::of(Manifest { version: FORMAT_VERSION, partitions: stored, ..Manifest::default() }, document)
+    }
+
+    fn of(mut base: Manifest, document: Document) -> Replay {
+        Replay {
+            left_out: base
+                .partitions
+                .iter()
+                .map(|row| (Partition::from_wire(row.partition), row.clone()))
+                .collect(),
+            ledger: Ledger::take_from(&mut base),
+            base,
+            document,
+            tail_bytes: 0,
+            included: BTreeSet::new(),
+            known: BTreeSet::new(),
+        }
     }
 
     pub fn mark(&self) -> Mark {
         self.ledger.mark
     }
 
-    pub fn into_document(self) -> Document {
-        self.document
-    }
-
-    pub fn stored_partitions(&self) -> Vec<Partition> {
-        self.chunks.keys().copied().collect()
+    pub fn includes(&self, partition: Partition) -> bool {
+        self.included.contains(&partition)
     }
 
     pub fn touched_by(entry: &Entry) -> impl Iterator<Item = Partition> {
         entry.effects.iter().map(|effect| Partition::from_wire(effect.partition))
     }
 
-    /// Returns the chunks to be added before the next entry. A partition must be included before the
-    /// first entry that touches it, or never.
-    pub fn include(
-        &mut self,
-        partitions: impl IntoIterator<Item = Partition>,
-    ) -> Result<Vec<(Partition, Hash)>, Damaged> {
-        let mut wanted = Vec::new();
-        for partition in partitions.into_iter().filter(|&partition| self.included.insert(partition)) {
-            for chunk in self.chunks.remove(&partition).unwrap_or_default() {
-                wanted.push((partition, Hash::from_bytes(&chunk.hash)?));
-            }
+    /// To be called before the first entry, with the partition's index if it has one. Its chunks follow.
+    pub fn include(&mut self, partition: Partition, index: Option<(Hash, &Index)>) {
+        self.included.insert(partition);
+        self.left_out.remove(&partition);
+        if let Some((hash, index)) = index {
+            self.known.extend(index.chunks.iter().chain([&hash]));
         }
-        Ok(wanted)
     }
 
     pub fn add_chunk(&mut self, partition: Partition, content: Bytes) -> Result<(), Damaged> {
@@ -87,6 +93,9 @@ impl Replay {
         for (effect, partition) in entry.effects.iter().zip(Replay::touched_by(entry)) {
             if self.included.contains(&partition) {
                 self.document.apply(effect)?;
+            } else {
+                // It is no longer as stored, and must not pass for an empty partition either.
+                self.left_out.entry(partition).or_default();
             }
         }
         self.ledger.record(entry);
@@ -94,28 +103,26 @@ impl Replay {
         Ok(())
     }
 
+    /// The pages of which something was left out are absent from it.
+    pub fn take_document(&mut self) -> Document {
+        let mut document = std::mem::take(&mut self.document);
+        let absent: Vec<Id> = self.left_out.keys().filter_map(|partition| partition.page()).collect();
+        absent.into_iter().for_each(|page| document.set_absent(page, true));
+        document
+    }
+
     /// Makes the next checkpoint, for which every partition that was touched must have been included.
-    /// `store` gets the chunks that the checkpoint before did not have.
+    /// `store` gets the blobs that the checkpoint before did not have.
     pub fn checkpoint<E>(
         mut self,
         chunk_bytes: u64,
         mut store: impl FnMut(Bytes) -> Result<(), E>,
     ) -> Result<Manifest, E> {
-        let known: BTreeSet<&Bytes> =
-            self.base.partitions.iter().flat_map(|row| &row.chunks).map(|chunk| &chunk.hash).collect();
-        chunk::encode(&self.document, chunk_bytes, |chunk::Encoded { partition, objects, bytes }| {
-            let chunk = ChunkRef { hash: Hash::of(&bytes).to_bytes(), objects, bytes: bytes.len() as u64 };
-            if !known.contains(&chunk.hash) {
-                store(bytes)?;
-            }
-            self.chunks.entry(partition).or_default().push(chunk);
-            Ok(())
-        })?;
-        let rows = self.chunks.into_iter();
-        let partitions =
-            rows.map(|(partition, chunks)| PartitionChunks { partition: partition.to_wire(), chunks });
-        let mut manifest =
-            Manifest { version: FORMAT_VERSION, partitions: partitions.collect(), ..Manifest::default() };
+        assert!(self.left_out.values().all(|row| !row.index.is_empty()), "a changed partition was left out");
+        let store_new = |hash, content| if self.known.contains(&hash) { Ok(()) } else { store(content) };
+        self.left_out.extend(encode_partitions(&self.document, chunk_bytes, store_new)?);
+        let partitions = self.left_out.into_values().collect();
+        let mut manifest = Manifest { version: FORMAT_VERSION, partitions, ..Manifest::default() };
         self.ledger.write_to(&mut manifest);
         Ok(manifest)
     }

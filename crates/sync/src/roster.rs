@@ -25,6 +25,10 @@ impl State {
         self.0.iter().map(|(key, value)| Prop::new(key, value.clone()))
     }
 
+    pub fn get(&self, key: &str) -> Option<&[u8]> {
+        self.0.get(key).map(|value| &**value)
+    }
+
     pub fn bytes(&self) -> usize {
         self.0.iter().map(|(key, value)| key.len() + value.len()).sum()
     }
@@ -56,6 +60,14 @@ impl Roster {
                 state.merge(props);
             }
         }
+    }
+
+    pub fn len(&self) -> usize {
+        self.0.len()
+    }
+
+    pub fn state(&self, session: u32) -> Option<&State> {
+        self.0.get(&session).map(|(_, state)| state)
     }
 
     pub fn is_empty(&self) -> bool {

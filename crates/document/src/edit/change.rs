@@ -45,7 +45,7 @@ impl Edit<'_> {
             return self.emit(destination, id, Kind::Update(UpdateEffect { place: Some(place), props }));
         }
 
-        let mut crossing = Vec::new();
+        let (mut crossing, mut joined) = (Vec::new(), Vec::new());
         let mut stack = vec![(object, destination)];
         while let Some((mover, to)) = stack.pop() {
             let place = Some(if mover.id == id { place.clone() } else { mover.place() });
@@ -58,7 +58,13 @@ impl Edit<'_> {
             let children =
                 self.document.children(mover.id).iter().rev().filter_map(|&id| self.document.get(id));
             let children = children.map(|child| (child, to.below(mover.id, child.kind())));
-            stack.extend(children.filter(|(child, to)| child.partition() != *to));
+            for (child, child_to) in children {
+                if child.partition() != child_to {
+                    stack.push((child, child_to));
+                } else if child_to == to {
+                    joined.push((child.id, to, child.place()));
+                }
+            }
         }
         // In these orders each removal and insert is at the end of its list of siblings, which is cheap.
         for &(id, from, to, _) in crossing.iter().rev() {
@@ -66,6 +72,10 @@ impl Edit<'_> {
         }
         for (id, _, to, insert) in crossing {
             self.emit(to, id, Kind::Insert(insert));
+        }
+        // These stay where they are, but are now part of a subtree that a reader of some chunks may hold.
+        for (id, partition, place) in joined {
+            self.emit(partition, id, Kind::Update(UpdateEffect { place: Some(place), props: Vec::new() }));
         }
         if !props.is_empty() {
             self.emit(destination, id, Kind::Update(UpdateEffect { place: None, props }));
@@ -87,8 +97,11 @@ impl Edit<'_> {
     }
 
     /// An empty attic would make a document differ from itself after a delete and its undo.
-    pub(super) fn prune_attic(&mut self) {
-        if self.document.children(Id::ATTIC).is_empty() {
+    pub(super) fn prune_attic(&mut self, left_page: Id) {
+        if left_page == Id::ATTIC
+            && !self.document.is_absent(Id::ATTIC)
+            && self.document.children(Id::ATTIC).is_empty()
+        {
             self.remove(Id::ATTIC);
         }
     }

@@ -27,7 +27,7 @@ impl Edit<'_> {
             return Ok(());
         }
 
-        let (deleted, survivors) = self.sort_out(id, seen);
+        let (page, (deleted, survivors)) = (object.page(), self.sort_out(id, seen));
         let mut last_rescued = HashMap::default();
         for survivor in survivors {
             match survivor {
@@ -44,7 +44,7 @@ impl Edit<'_> {
         for id in deleted.into_iter().rev() {
             self.remove(id);
         }
-        self.prune_attic();
+        self.prune_attic(page);
         Ok(())
     }
 

@@ -28,7 +28,7 @@ pub(super) fn of_write(object: Object<'_>, prop: &Prop) -> Option<Operation> {
 
 /// It names no descendants: the author's own have inverses of their own, and a colleague's must survive.
 pub(super) fn of_insert(id: Id) -> Operation {
-    Operation::new(id, Kind::Delete(DeleteOperation { seen: Vec::new() }))
+    Operation::new(id, Kind::Delete(DeleteOperation::default()))
 }
 
 pub(super) fn of_remove(document: &Document, object: Object<'_>) -> Operation {

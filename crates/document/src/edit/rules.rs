@@ -35,7 +35,7 @@ impl Edit<'_> {
             refuse_if(prop.value.is_empty(), Reason::Invalid)?;
             self.check_prop(prop)?;
         }
-        let (parent, position) = self.check_place(create.place.as_ref())?;
+        let (parent, position) = self.check_place(id, create.place.as_ref())?;
         refuse_if((type_of(&create.props) == Some("page")) != (parent == Id::ROOT), Reason::Misplaced)?;
 
         let mut props = create.props.clone();
@@ -65,16 +65,17 @@ impl Edit<'_> {
     pub(super) fn move_object(&mut self, id: Id, to: &MoveOperation) -> Result<(), Reason> {
         let object = self.editable(id, to.from)?;
         self.check_writes(object, &to.props)?;
-        let (parent, position) = self.check_place(to.place.as_ref())?;
+        let (parent, position) = self.check_place(id, to.place.as_ref())?;
         refuse_if((object.parent() == Id::ROOT) != (parent == Id::ROOT), Reason::Misplaced)?;
         let depth = self.depth_of(parent).ok_or(Reason::ParentMissing)?;
         refuse_if(self.document.ancestry(parent).any(|above| above.id == id), Reason::Cycle)?;
         if Some(depth) > self.depth_of(object.parent()) {
             refuse_if(depth + self.height_of(id) > self.limits.tree_depth, Reason::DepthLimit)?;
         }
+        let page = object.page();
         self.ensure_attic(parent);
         self.relocate(id, parent, self.document.free_position(parent, position, id), to.props.clone());
-        self.prune_attic();
+        self.prune_attic(page);
         Ok(())
     }
 
@@ -117,10 +118,14 @@ impl Edit<'_> {
         refuse_if(prop.key == "type" && value.as_str().is_none(), Reason::Invalid)
     }
 
-    fn check_place(&self, place: Option<&Place>) -> Result<(Id, Position), Reason> {
+    fn check_place(&self, id: Id, place: Option<&Place>) -> Result<(Id, Position), Reason> {
         let place = place.ok_or(Reason::Invalid)?;
         refuse_if(place.position.len() > self.limits.position_bytes, Reason::PositionLimit)?;
-        Ok((place.parent_id(), Position::parse(&place.position).ok_or(Reason::Invalid)?))
+        let position = match place.position.as_str() {
+            "" => self.document.position_at(place.parent_id(), place.index.map(|index| index as usize), id),
+            given => Position::parse(given).ok_or(Reason::Invalid)?,
+        };
+        Ok((place.parent_id(), position))
     }
 
     /// `None` if `id` cannot be a parent. The attic always can: it is made on demand.

@@ -5,25 +5,25 @@
 
 mod history;
 mod outbox;
+mod pages;
 mod presence;
 mod receive;
+mod replica;
 mod send;
 
-use std::collections::VecDeque;
+use std::collections::{BTreeSet, VecDeque};
 
 use artel_document::{Document, Edit, Id, Limits, Reason};
-use artel_protocol::{
-    ClientMessage, Goodbye, Hello, Manifest, Mark, Operation, WIRE_VERSION, client_message,
-};
+use artel_protocol::{ClientMessage, Goodbye, Hello, Manifest, Operation, WIRE_VERSION, client_message};
 use bytes::Bytes;
 
 use self::{
-    history::{History, Stack},
+    history::{History, Stack, StepId},
     outbox::{Outbox, Upload},
     receive::Stream,
 };
-pub use self::{outbox::StoredBatch, presence::Presence};
-use crate::Draft;
+pub use self::{outbox::StoredBatch, presence::Presence, replica::Replica};
+use crate::draft::{Draft, Drafted};
 
 #[derive(Debug, Clone, Copy)]
 pub struct ClientConfig {
@@ -55,8 +55,13 @@ impl Default for ClientConfig {
 #[derive(Debug, Clone, PartialEq)]
 pub enum ClientOutput {
     Send(ClientMessage),
-    /// Answered by [`Client::checkpoint_loaded`].
+    /// Load its page objects. Answered by [`Client::checkpoint_loaded`].
     LoadCheckpoint(Manifest),
+    /// Load a page's content. Answered by [`Client::page_loaded`], with or without a connection.
+    LoadPage {
+        page: Id,
+        checkpoint: Manifest,
+    },
     /// The hash of a blob. Answered by [`Client::entry_loaded`].
     LoadEntry(Bytes),
     /// Answered by [`Client::uploaded`], on whichever connection.
@@ -67,6 +72,8 @@ pub enum ClientOutput {
     },
     /// The client has left this connection. Close it and make another.
     Reconnect,
+    /// The client has left this connection, but the socket can stay: call [`Client::connected`] again.
+    Rejoin,
     /// The server has ended this connection.
     Goodbye(Goodbye),
     Saved {
@@ -76,13 +83,6 @@ pub enum ClientOutput {
     },
     /// The file has lost changes that were saved: it was restored from a backup.
     Rewound,
-}
-
-/// The file at a point in its history.
-#[derive(Debug, Clone)]
-pub struct Replica {
-    pub document: Document,
-    pub mark: Mark,
 }
 
 struct Connection {
@@ -100,6 +100,7 @@ pub struct Client {
     view: Option<Document>,
     /// The confirmed document cannot be caught up, so the next hello asks for a checkpoint.
     must_reload: bool,
+    wanted: BTreeSet<Id>,
     outbox: Outbox,
     history: History,
     connection: Option<Connection>,
@@ -115,7 +116,8 @@ impl Client {
             config,
             session,
             next_counter: 1,
-            confirmed: cached,
+            confirmed: cached.map(|cached| Replica { loading: BTreeSet::new(), ..cached }),
+            wanted: BTreeSet::new(),
             view: None,
             must_reload: false,
             outbox: Outbox::default(),
@@ -165,6 +167,7 @@ impl Client {
     pub fn adopt(&mut self, batches: Vec<StoredBatch>) {
         batches.into_iter().for_each(|batch| self.outbox.adopt(batch));
         self.view = None;
+        self.advance();
     }
 
     /// One undo step, or part of the open gesture. `None` until the file has loaded.
@@ -176,7 +179,7 @@ impl Client {
         (operations, self.next_counter) = draft.into_parts();
         if !operations.is_empty() {
             let step = self.history.step_for_edit(self.config.undo_steps);
-            self.outbox.push(self.session, step, operations, self.config.batch_weight);
+            self.enqueue(step, operations);
         }
         Some(result)
     }
@@ -199,6 +202,8 @@ impl Client {
     fn take_back(&mut self, from: Stack, to: Stack) {
         let Some(Replica { document, .. }) = &self.confirmed else { return };
         let Some(mut step) = self.history.pop(from) else { return };
+        // What such a delete takes is not known yet, so it has no inverse. But neither has it been sent.
+        let withdrawn = self.outbox.withdraw_incomplete_deletes(step.id);
         let mut view = document.clone();
         for batch in &self.outbox.batches {
             let inverse =
@@ -213,9 +218,17 @@ impl Client {
         step.inverse.into_iter().rev().for_each(|operation| draft.run(operation));
         let (operations, _) = draft.into_parts();
         let step = self.history.start(to, self.config.undo_steps);
+        withdrawn.into_iter().rev().for_each(|delete| self.history.record(step, delete));
         if !operations.is_empty() {
-            self.outbox.push(self.session, step, operations, self.config.batch_weight);
+            self.enqueue(step, operations);
         }
+    }
+
+    fn enqueue(&mut self, step: StepId, operations: Vec<Drafted>) {
+        self.want_pages_of(operations.iter().map(|drafted| &drafted.operation));
+        self.outbox.push(self.session, step, operations, self.config.batch_weight);
+        self.complete_deletes();
+        self.request_pages();
     }
 
     /// The session to get a token for. Adopted batches are sent under the session that made them.
@@ -227,11 +240,12 @@ impl Client {
     pub fn connected(&mut self, session: u32, token: String) {
         self.disconnected();
         self.connection = Some(Connection { session, stream: None });
+        let next = (session == self.session).then_some(self.outbox.last_number + 1);
         self.send(client_message::Kind::Hello(Hello {
             version: WIRE_VERSION,
             token,
             mark: self.confirmed.as_ref().filter(|_| !self.must_reload).map(|replica| replica.mark),
-            oldest_unsaved: self.outbox.oldest_unsaved(session),
+            oldest_unsaved: self.outbox.oldest_unsaved(session).or(next).unwrap_or_default(),
         }));
     }
 

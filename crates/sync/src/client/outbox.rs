@@ -105,9 +105,20 @@ impl Outbox {
         self.batches.push_back(Batch { session, number, pending, weight, sealed: true, ..Batch::default() });
     }
 
-    pub fn oldest_unsaved(&self, session: u32) -> u64 {
-        let oldest = self.batches.iter().find(|batch| batch.session == session);
-        oldest.map_or(self.last_number + 1, |batch| batch.number)
+    pub fn withdraw_incomplete_deletes(&mut self, step: StepId) -> Vec<Operation> {
+        let is_one = |pending: &mut Pending| {
+            pending.step == Some(step) && incomplete_delete(&pending.operation).is_some()
+        };
+        let withdrawn = self.batches.iter_mut().flat_map(|batch| batch.pending.extract_if(.., is_one));
+        let withdrawn: Vec<_> = withdrawn.map(|pending| pending.operation).collect();
+        if !withdrawn.is_empty() {
+            self.replaceable.clear();
+        }
+        withdrawn
+    }
+
+    pub fn oldest_unsaved(&self, session: u32) -> Option<u64> {
+        self.batches.iter().find(|batch| batch.session == session).map(|batch| batch.number)
     }
 
     pub fn unacknowledged(&self) -> impl Iterator<Item = &Batch> {
@@ -149,6 +160,11 @@ impl Batch {
             |(index, operation): (u32, &Operation)| Some((operation.id?, reason_for(refusals, index)?));
         (0..).zip(self.operations()).filter_map(refused).collect()
     }
+}
+
+/// The page, if this deletes one whose content is still to be named.
+pub(super) fn incomplete_delete(operation: &Operation) -> Option<Id> {
+    operation.id.filter(|_| matches!(&operation.kind, Some(Kind::Delete(delete)) if delete.incomplete))
 }
 
 fn reason_for(refusals: &[Refusal], index: u32) -> Option<Reason> {

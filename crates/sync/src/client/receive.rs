@@ -2,26 +2,27 @@
 
 use std::collections::BTreeMap;
 
-use artel_document::{Damaged, Document};
+use artel_document::{Damaged, Document, Id};
 use artel_protocol::{
-    Entry, Fetch, Frame, Mark, ServerMessage, Welcome, client_message, server_message::Kind,
+    Entry, Fetch, Frame, Manifest, ServerMessage, Welcome, client_message, server_message::Kind,
 };
 
 use super::{
     Client, ClientOutput, Connection, Replica,
     outbox::{Ack, Outbox},
 };
+use crate::Replay;
 
 /// Where entries are applied.
 enum Target {
     Confirmed,
-    AwaitedCheckpoint,
-    /// A reloaded file, which is not shown until it has reached the welcome's head.
-    Staged(Replica),
+    AwaitedCheckpoint(Manifest),
+    /// A reloaded file, which is not shown until it is at the welcome's head and has the wanted pages.
+    Staged(Box<Replica>),
 }
 
 pub(super) struct Stream {
-    /// Its `saved` and `storage_failing` are kept up to date.
+    /// Its `saved`, `storage_failing` and `checkpoint` are kept up to date.
     pub welcome: Welcome,
     /// The client has reached the welcome's head, so it knows which batches to send again.
     pub caught_up: bool,
@@ -41,6 +42,10 @@ impl Client {
                 self.disconnected();
                 return self.outputs.push_back(ClientOutput::Goodbye(goodbye));
             }
+            (Kind::Rejoin(_), _) => {
+                self.disconnected();
+                return self.outputs.push_back(ClientOutput::Rejoin);
+            }
             (Kind::Presence(frame), _) => return self.presence.receive(connection.session, frame),
             (Kind::Welcome(welcome), None) => self.welcome(welcome),
             (Kind::Frame(frame), Some(stream)) => {
@@ -58,10 +63,10 @@ impl Client {
         self.advance();
     }
 
-    pub fn checkpoint_loaded(&mut self, document: Document) {
+    pub fn checkpoint_loaded(&mut self, pages: Document) {
         let Some(Connection { stream: Some(stream), .. }) = &mut self.connection else { return };
-        if let (Target::AwaitedCheckpoint, Some(checkpoint)) = (&stream.target, &stream.welcome.checkpoint) {
-            stream.target = Target::Staged(Replica { document, mark: checkpoint.mark.unwrap_or_default() });
+        if let Target::AwaitedCheckpoint(checkpoint) = &mut stream.target {
+            stream.target = Target::Staged(Box::new(Replica::new(std::mem::take(checkpoint), pages)));
             self.advance();
         }
     }
@@ -77,13 +82,15 @@ impl Client {
         if welcome.rewound {
             self.outputs.push_back(ClientOutput::Rewound);
         }
-        let (target, start) = match (&welcome.checkpoint, &self.confirmed) {
-            (Some(checkpoint), _) => {
+        let (target, start) = match &self.confirmed {
+            _ if welcome.reload => {
+                let checkpoint = welcome.checkpoint.clone().unwrap_or_default();
                 self.outputs.push_back(ClientOutput::LoadCheckpoint(checkpoint.clone()));
-                (Target::AwaitedCheckpoint, checkpoint.mark.unwrap_or_default())
+                let start = checkpoint.mark.unwrap_or_default();
+                (Target::AwaitedCheckpoint(checkpoint), start)
             }
-            (None, Some(confirmed)) => (Target::Confirmed, confirmed.mark),
-            (None, None) => return self.reload(),
+            Some(confirmed) => (Target::Confirmed, confirmed.mark),
+            None => return self.reload(),
         };
         let head = welcome.head.unwrap_or_default().seq;
         let Some(connection) = &mut self.connection else { return };
@@ -98,36 +105,52 @@ impl Client {
         });
     }
 
-    fn reload(&mut self) {
+    pub(super) fn reload(&mut self) {
         self.must_reload = true;
         self.reconnect();
     }
 
-    fn advance(&mut self) {
-        let Some(Connection { session, stream: Some(mut stream) }) = self.connection.take() else { return };
-        let applied = self.apply_waiting(session, &mut stream);
-        // Until a reload is complete, acknowledgements may be those of a history that was lost.
-        if matches!(stream.target, Target::Confirmed) {
-            self.release_saved(stream.welcome.saved);
+    /// Does all that has become possible.
+    pub(super) fn advance(&mut self) {
+        if let Some(Connection { session, stream: Some(mut stream) }) =
+            self.connection.take_if(|connection| connection.stream.is_some())
+        {
+            let applied = self.apply_waiting(session, &mut stream);
+            // Until a reload is complete, acknowledgements may be those of a history that was lost.
+            if !stream.is_reloading() {
+                self.release_saved(stream.welcome.saved);
+                if let (Some(confirmed), Some(checkpoint)) = (&mut self.confirmed, &stream.welcome.checkpoint)
+                {
+                    confirmed.follow(checkpoint);
+                }
+            }
+            let overrun = stream.waiting.len() > self.config.waiting_entries;
+            self.connection = Some(Connection { session, stream: Some(stream) });
+            match applied {
+                Err(_) => self.reload(),
+                Ok(()) if overrun => self.reconnect(),
+                Ok(()) => {}
+            }
         }
-        let overrun = stream.waiting.len() > self.config.waiting_entries;
-        self.connection = Some(Connection { session, stream: Some(stream) });
-        match applied {
-            Err(_) => self.reload(),
-            Ok(()) if overrun => self.reconnect(),
-            Ok(()) => {}
-        }
+        self.complete_deletes();
+        self.request_pages();
     }
 
     fn apply_waiting(&mut self, session: u32, stream: &mut Stream) -> Result<(), Damaged> {
+        if stream.is_reloading() {
+            self.wanted.extend(self.confirmed.iter().flat_map(|confirmed| confirmed.document.loaded_pages()));
+        }
         loop {
             let (replica, shown) = match (&mut stream.target, &mut self.confirmed) {
-                (Target::Staged(staged), _) => (staged, false),
+                (Target::Staged(staged), _) => (&mut **staged, false),
                 (Target::Confirmed, Some(confirmed)) => (confirmed, true),
                 _ => return Ok(()),
             };
             let at = replica.mark.seq;
             if !stream.caught_up && at >= stream.welcome.head.unwrap_or_default().seq {
+                if !shown && self.wanted.iter().any(|&page| replica.document.is_absent(page)) {
+                    return Ok(());
+                }
                 self.reach_head(session, stream);
                 continue;
             }
@@ -143,11 +166,17 @@ impl Client {
                 }
                 return Ok(());
             }
+            // Undo needs what the batch changed as it was before, wherever that has turned out to be.
+            if shown && next.session == self.session {
+                let touched = Replay::touched_by(next).filter_map(|partition| partition.page());
+                let absent: Vec<Id> = touched.filter(|&page| replica.document.is_absent(page)).collect();
+                if !absent.is_empty() {
+                    self.wanted.extend(absent);
+                    return Ok(());
+                }
+            }
             let Some(entry) = stream.waiting.remove(&at.saturating_add(1)) else { return Ok(()) };
-            let mut document = replica.document.clone();
-            entry.effects.iter().try_for_each(|effect| document.apply(effect))?;
-            let before = std::mem::replace(&mut replica.document, document);
-            replica.mark = Mark { lock: entry.lock, seq: entry.seq };
+            let before = replica.apply(&entry)?;
             if shown {
                 self.view = None;
                 acknowledge(&mut self.outbox, entry, before);
@@ -175,7 +204,7 @@ impl Client {
             }
         }
         if let Target::Staged(staged) = staged {
-            (self.confirmed, self.must_reload) = (Some(staged), false);
+            (self.confirmed, self.must_reload) = (Some(*staged), false);
         }
         self.view = None;
     }
@@ -205,6 +234,17 @@ fn acknowledge(outbox: &mut Outbox, entry: Entry, mut before: Document) {
 }
 
 impl Stream {
+    pub fn is_reloading(&self) -> bool {
+        !matches!(self.target, Target::Confirmed)
+    }
+
+    pub fn staged(&mut self) -> Option<&mut Replica> {
+        match &mut self.target {
+            Target::Staged(staged) => Some(staged),
+            _ => None,
+        }
+    }
+
     /// False if the frame is another owner's, or leaves a gap.
     fn take_frame(&mut self, frame: Frame) -> bool {
         if frame.lock != self.welcome.lock {
@@ -221,6 +261,7 @@ impl Stream {
         }
         self.welcome.saved = self.welcome.saved.max(frame.saved);
         self.welcome.storage_failing = frame.storage_failing;
+        self.welcome.checkpoint = frame.checkpoint.or(self.welcome.checkpoint.take());
         true
     }
 }

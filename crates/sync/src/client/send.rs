@@ -4,7 +4,10 @@ use artel_protocol::{Operations, Submit, client_message::Kind, submit::Body};
 use bytes::Bytes;
 use prost::Message;
 
-use super::{Client, ClientOutput, outbox::Upload};
+use super::{
+    Client, ClientOutput,
+    outbox::{Upload, incomplete_delete},
+};
 
 impl Client {
     /// Sends what is due. The driver calls it after every input, and at the time that it returns.
@@ -32,7 +35,7 @@ impl Client {
 
     fn send_batches(&mut self, session: u32, now_ms: u64) -> Option<u64> {
         let inline_bytes = self.stream()?.welcome.inline_bytes as usize;
-        let confirmed = self.outbox.oldest_unsaved(session).saturating_sub(1);
+        let confirmed = self.outbox.oldest_unsaved(session)?.saturating_sub(1);
         let mut weight = 0;
         for index in 0..self.config.window_batches {
             let batch = self.outbox.batches.get_mut(index).filter(|batch| batch.session == session)?;
@@ -40,7 +43,8 @@ impl Client {
             if batch.in_flight || batch.ack.is_some() {
                 continue;
             }
-            if index > 0 && weight > self.config.window_weight {
+            let incomplete = batch.operations().any(|operation| incomplete_delete(operation).is_some());
+            if incomplete || (index > 0 && weight > self.config.window_weight) {
                 return None;
             }
             if !batch.sealed {

@@ -1,6 +1,6 @@
 //! Turns batches into entries: each at most once, in its session's order, and no faster than they are saved.
 
-use artel_document::{Edit, Outcome, Reason};
+use artel_document::{Edit, Limits, Outcome, Reason};
 use artel_protocol::{
     Advice, Credit, Entry, FORMAT_VERSION, Operation, Refusal, SocketId, Submit, operation, submit::Body,
     to_gateway,
@@ -43,21 +43,21 @@ impl Owner {
             })
     }
 
-    pub(super) fn run_waiting(&mut self) {
+    pub(super) fn run_waiting(&mut self, now_ms: u64) {
         self.forget_abandoned_upload();
         let mut passed_over = 0;
         while passed_over < self.ready.len() && self.saving.bytes < self.config.unsaved_bytes && !self.closing
         {
             let Some(socket) = self.ready.pop_front() else { break };
-            passed_over = if self.run_next(socket) { 0 } else { passed_over + 1 };
+            passed_over = if self.run_next(socket, now_ms) { 0 } else { passed_over + 1 };
             if self.members.get(&socket).is_some_and(|member| !member.waiting.is_empty()) {
                 self.ready.push_back(socket);
             }
         }
     }
 
-    /// False if the member's next batch has to wait for an upload.
-    fn run_next(&mut self, socket: SocketId) -> bool {
+    /// False if the member's next batch has to wait for an upload or a page.
+    fn run_next(&mut self, socket: SocketId, now_ms: u64) -> bool {
         let Some(member) = self.members.get_mut(&socket) else { return true };
         let Some(submit) = member.waiting.pop_front() else { return true };
         let (join, may_edit) = (member.join, member.may_edit());
@@ -76,18 +76,17 @@ impl Owner {
             return true;
         }
         let outcome = match &submit.body {
-            _ if !may_edit => refuse_all(Reason::ReadOnly),
-            Some(Body::Operations(operations)) => self.run(&operations.list),
-            Some(Body::TooLarge(_)) => refuse_all(Reason::BatchLimit),
-            None => refuse_all(Reason::Invalid),
-            Some(Body::Blob(hash)) => match self.take_upload(socket, hash) {
-                Some(operations) => operations.map_or_else(refuse_all, |operations| self.run(&operations)),
-                None => {
-                    self.members.entry(socket).and_modify(|member| member.waiting.push_front(submit));
-                    return false;
-                }
-            },
+            _ if !may_edit => Some(refuse_all(Reason::ReadOnly)),
+            Some(Body::Operations(operations)) => self.run(socket, &operations.list, now_ms),
+            Some(Body::TooLarge(_)) => Some(refuse_all(Reason::BatchLimit)),
+            None => Some(refuse_all(Reason::Invalid)),
+            Some(Body::Blob(hash)) => self.run_upload(socket, hash, now_ms),
         };
+        let Some(outcome) = outcome else {
+            self.members.entry(socket).and_modify(|member| member.waiting.push_front(submit));
+            return false;
+        };
+        self.note_changes(&outcome.effects, self.saving.sequenced() + 1, now_ms);
         let entry = Entry {
             version: FORMAT_VERSION,
             lock: self.lock,
@@ -104,8 +103,12 @@ impl Owner {
         true
     }
 
-    fn run(&mut self, operations: &[Operation]) -> Outcome {
-        Edit::new(&mut self.document, &self.config.limits).run(operations)
+    /// `None` until the pages that they need have been loaded.
+    pub(super) fn run(&mut self, socket: SocketId, operations: &[Operation], now_ms: u64) -> Option<Outcome> {
+        let file_bytes = self.config.limits.file_bytes.saturating_sub(self.residence.absent_bytes());
+        let limits = Limits { file_bytes, ..self.config.limits };
+        self.has_pages_for(socket, operations, now_ms)
+            .then(|| Edit::new(&mut self.document, &limits).run(operations))
     }
 
     fn give_credit(&mut self, socket: SocketId, submit: &Submit) {
@@ -118,7 +121,7 @@ impl Owner {
     }
 }
 
-fn refuse_all(reason: Reason) -> Outcome {
+pub(super) fn refuse_all(reason: Reason) -> Outcome {
     Outcome {
         refusals: vec![Refusal { first: 0, count: u32::MAX, reason: reason.into() }],
         ..Outcome::default()

@@ -72,7 +72,8 @@ impl Owner {
             lock: self.lock,
             head: Some(head),
             saved: self.saving.reported.saved,
-            checkpoint: resumed.is_none().then(|| self.upkeep.checkpoint.clone()),
+            checkpoint: Some(self.upkeep.checkpoint.clone()),
+            reload: resumed.is_none(),
             last_batch: self.announced.last_batch(join.session),
             refused: self.announced.refused(join.session).to_vec(),
             rewound: self.is_rewound(&join),
@@ -94,9 +95,9 @@ impl Owner {
             return self.dismiss(socket, Advice::Stop, "a fetch came out of turn");
         };
         member.reading_backlog = true;
-        match after < self.saving.saved {
+        match after < self.saving.retired {
             true => {
-                let through = head.min(self.saving.saved);
+                let through = head.min(self.saving.retired);
                 self.outputs.push_back(OwnerOutput::ReadBacklog { socket, after, through });
             }
             false => self.backlog_read(socket, Ok(self.saving.page(after, head, self.config.inline_bytes))),

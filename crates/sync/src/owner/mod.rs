@@ -2,20 +2,21 @@
 
 mod intake;
 mod members;
+mod residence;
 mod saving;
 mod upkeep;
 mod uploads;
 
 use std::collections::{BTreeMap, VecDeque};
 
-use artel_document::{Damaged, Document, Hash, Limits};
+use artel_document::{Damaged, Document, Hash, Id, Index, Limits, Partition};
 use artel_protocol::{
-    Advice, Entry, Goodbye, Manifest, SocketId, ToGateway, ToOwner, to_gateway, to_owner::Kind,
+    Advice, Entry, Goodbye, Manifest, PartitionRef, SocketId, ToGateway, ToOwner, to_gateway, to_owner::Kind,
 };
 use bytes::Bytes;
 
 pub use self::uploads::decode_operations;
-use self::{members::Member, saving::Saving, upkeep::Upkeep};
+use self::{members::Member, residence::Residence, saving::Saving, upkeep::Upkeep};
 use crate::{Replay, ledger::Ledger};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -43,6 +44,10 @@ pub struct OwnerConfig {
     pub checkpoint_bytes: u64,
     /// A file that nobody has open for this long is unloaded.
     pub idle_ms: u64,
+    /// A page that nobody has edited for this long is dropped from memory.
+    pub cold_ms: u64,
+    /// With more people than this, frames go out once a tick.
+    pub crowd: usize,
 }
 
 impl Default for OwnerConfig {
@@ -56,8 +61,10 @@ impl Default for OwnerConfig {
             people: 2_000,
             presence_bytes: 16 << 10,
             checkpoint_ms: 600_000,
-            checkpoint_bytes: 4 << 20,
+            checkpoint_bytes: 1 << 20,
             idle_ms: 60_000,
+            cold_ms: 300_000,
+            crowd: 50,
         }
     }
 }
@@ -88,6 +95,11 @@ pub enum OwnerOutput {
         socket: SocketId,
         hash: Hash,
     },
+    /// Read these partitions' chunks. Answered by [`Owner::chunk_loaded`] and [`Owner::page_loaded`].
+    LoadPage {
+        page: Id,
+        partitions: Vec<PartitionRef>,
+    },
     /// Publish a checkpoint of the saved entries. Answered by [`Owner::checkpointed`].
     Checkpoint {
         through: u64,
@@ -117,6 +129,7 @@ pub struct Owner {
     ready: VecDeque<SocketId>,
     /// Whose upload is in memory or on its way there. One at a time bounds that memory.
     upload: Option<uploads::Upload>,
+    residence: Residence,
     saving: Saving,
     upkeep: Upkeep,
     closing: bool,
@@ -125,13 +138,22 @@ pub struct Owner {
 }
 
 impl Owner {
-    /// `loaded` must hold the whole file, read after `lock` was written to the journal.
-    pub fn new(config: OwnerConfig, lock: u64, loaded: Replay, now_ms: u64) -> Result<Owner, Damaged> {
-        loaded.document.check()?;
-        Ok(Owner {
+    /// `loaded` was read after `lock` was written to the journal. It must hold the page objects, and both
+    /// parts of every page that the journal has changed. `indexes` are those of the other partitions.
+    pub fn new(
+        config: OwnerConfig,
+        lock: u64,
+        mut loaded: Replay,
+        indexes: Vec<(Partition, Index)>,
+        now_ms: u64,
+    ) -> Result<Owner, Damaged> {
+        let document = loaded.take_document();
+        document.check()?;
+        let mut owner = Owner {
             config,
             lock,
-            document: loaded.document,
+            document,
+            residence: Residence::default(),
             saving: Saving::new(loaded.ledger.mark.seq),
             announced: loaded.ledger,
             members: BTreeMap::new(),
@@ -143,7 +165,9 @@ impl Owner {
             closing: false,
             fenced: false,
             outputs: VecDeque::new(),
-        })
+        };
+        owner.take_up_residence(indexes, now_ms);
+        Ok(owner)
     }
 
     pub fn poll(&mut self) -> Option<OwnerOutput> {
@@ -174,13 +198,16 @@ impl Owner {
         if self.fenced {
             return None;
         }
-        self.run_waiting();
-        self.announce();
+        // Announcing may make room for batches that wait.
+        self.announce(now_ms);
+        self.run_waiting(now_ms);
+        let frame_due = self.announce(now_ms);
         let write_due = self.start_write(now_ms);
-        if self.closing && self.saving.is_settled() {
+        if self.closing && self.saving.is_settled() && !self.members.is_empty() {
             self.close_sockets("the server is shutting down");
         }
-        write_due.into_iter().chain(self.keep_up(now_ms)).min()
+        let cold_at = self.drop_pages_unused_for(self.config.cold_ms, now_ms);
+        [frame_due, write_due, cold_at, self.keep_up(now_ms)].into_iter().flatten().min()
     }
 
     /// Stops taking batches, saves those that were taken, and makes a checkpoint.
@@ -196,7 +223,15 @@ impl Owner {
 
     /// The driver has published a checkpoint, or has failed to.
     pub fn checkpointed(&mut self, manifest: Option<Manifest>, now_ms: u64) {
+        let seq = manifest.as_ref().map(|manifest| manifest.mark.unwrap_or_default().seq);
+        // Only a successor can have made a checkpoint of more than this owner has saved.
+        if seq.is_some_and(|seq| seq > self.saving.saved) {
+            return self.fence();
+        }
         self.upkeep.finish(manifest, now_ms);
+        if seq.is_some() {
+            self.send_frame(Vec::new(), Some(self.upkeep.checkpoint.clone()));
+        }
     }
 
     fn fence(&mut self) {

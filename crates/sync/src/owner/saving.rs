@@ -3,13 +3,14 @@
 use std::collections::{BTreeMap, VecDeque};
 
 use artel_document::Hash;
-use artel_protocol::{Entry, Frame, Refusal, server_message, to_gateway};
+use artel_protocol::{Entry, Frame, Manifest, Refusal, server_message, to_gateway};
 use bytes::Bytes;
 use prost::Message;
 
 use super::{Broadcast, Owner, OwnerOutput, StorageError};
 
 const RETRY_MS: u64 = 500;
+const TICK_MS: u64 = 33;
 
 struct Unsaved {
     /// As it is journaled and sent: only a stub, if there is a blob.
@@ -32,6 +33,8 @@ pub(super) struct Status {
 
 pub(super) struct Saving {
     pub saved: u64,
+    /// Entries up to this one are saved and announced. The later ones are in `unsaved`.
+    pub retired: u64,
     /// The size of `unsaved`.
     pub bytes: usize,
     /// What the gateways were last told.
@@ -43,12 +46,15 @@ pub(super) struct Saving {
     writing: Option<u64>,
     failing: bool,
     next_write_at: u64,
+    next_frame_at: u64,
 }
 
 impl Saving {
     pub fn new(saved: u64) -> Saving {
         Saving {
             saved,
+            retired: saved,
+            next_frame_at: 0,
             bytes: 0,
             reported: Status { saved, failing: false },
             unsaved: VecDeque::new(),
@@ -108,9 +114,13 @@ impl Owner {
             Err(StorageError::Failed) => self.saving.next_write_at = now_ms + RETRY_MS,
             Err(StorageError::Fenced) => return self.fence(),
         }
-        self.announce();
+        self.announce(now_ms);
+    }
+
+    fn retire(&mut self, now_ms: u64) {
         let saving = &mut self.saving;
-        while let Some(done) = saving.unsaved.pop_front_if(|unsaved| unsaved.entry.seq <= saving.saved) {
+        saving.retired = saving.reported.saved.min(self.announced.mark.seq);
+        while let Some(done) = saving.unsaved.pop_front_if(|unsaved| unsaved.entry.seq <= saving.retired) {
             saving.bytes -= done.bytes();
             self.upkeep.saved(done.bytes() as u64, now_ms);
             if saving.last_batch(done.entry.session) == Some(done.entry.batch) {
@@ -122,7 +132,7 @@ impl Owner {
     /// One write at a time. Whatever is sequenced meanwhile goes in the next.
     pub(super) fn start_write(&mut self, now_ms: u64) -> Option<u64> {
         let saving = &mut self.saving;
-        if saving.writing.is_some() || saving.unsaved.is_empty() {
+        if saving.writing.is_some() || saving.sequenced() == saving.saved {
             return None;
         }
         let may_linger = self.config.broadcast == Broadcast::Early && !self.closing;
@@ -142,8 +152,12 @@ impl Owner {
         None
     }
 
-    pub(super) fn announce(&mut self) {
+    /// A crowd gets one frame a tick, since each costs a write to every socket. Returns when the next is due.
+    pub(super) fn announce(&mut self, now_ms: u64) -> Option<u64> {
         let status = Status { saved: self.saving.saved, failing: self.saving.failing };
+        if self.members.len() > self.config.crowd && now_ms < self.saving.next_frame_at {
+            return Some(self.saving.next_frame_at);
+        }
         loop {
             let mut entries = Vec::new();
             for Unsaved { entry, blob, .. } in
@@ -162,12 +176,17 @@ impl Owner {
                 entries.push(entry.clone());
             }
             if entries.is_empty() && self.saving.reported == status {
-                return;
+                self.retire(now_ms);
+                return None;
             }
-            self.saving.reported = status;
-            let frame =
-                Frame { lock: self.lock, entries, saved: status.saved, storage_failing: status.failing };
-            self.send_to_all(to_gateway::Kind::Frame(server_message::Kind::Frame(frame).to_bytes()));
+            (self.saving.reported, self.saving.next_frame_at) = (status, now_ms + TICK_MS);
+            self.send_frame(entries, None);
         }
+    }
+
+    pub(super) fn send_frame(&mut self, entries: Vec<Entry>, checkpoint: Option<Manifest>) {
+        let Status { saved, failing: storage_failing } = self.saving.reported;
+        let frame = Frame { lock: self.lock, entries, saved, storage_failing, checkpoint };
+        self.send_to_all(to_gateway::Kind::Frame(server_message::Kind::Frame(frame).to_bytes()));
     }
 }

@@ -17,6 +17,7 @@ pub(super) struct Upkeep {
     /// The tail that is being checkpointed.
     running: Option<(u64, u64)>,
     not_before: u64,
+    hurried: bool,
     editors: usize,
     no_editors_since: Option<u64>,
     empty_since: Option<u64>,
@@ -30,6 +31,7 @@ impl Upkeep {
             tail,
             running: None,
             not_before: 0,
+            hurried: false,
             editors: 0,
             no_editors_since: None,
             empty_since: None,
@@ -51,11 +53,16 @@ impl Upkeep {
         (*size, *since) = (*size + bytes, at.min(*since));
     }
 
+    /// Asks for a checkpoint as soon as there is something to cover.
+    pub fn hurry(&mut self) {
+        self.hurried = true;
+    }
+
     pub fn finish(&mut self, manifest: Option<Manifest>, now_ms: u64) {
         match (self.running.take(), manifest) {
             (_, Some(mut manifest)) => {
                 Ledger::take_from(&mut manifest);
-                self.checkpoint = manifest;
+                (self.checkpoint, self.hurried) = (manifest, false);
             }
             (Some((bytes, since)), None) => {
                 self.saved(bytes, since);
@@ -86,14 +93,16 @@ impl Owner {
         }
         let idle_at = upkeep.empty_since.map(|since| since.saturating_add(config.idle_ms));
         let due = upkeep.tail.filter(|_| upkeep.running.is_none()).map(|(bytes, since)| {
-            let urgent = bytes >= config.checkpoint_bytes || (self.closing && self.saving.is_settled());
+            let urgent = upkeep.hurried
+                || bytes >= config.checkpoint_bytes
+                || (self.closing && self.saving.is_settled());
             let settled_at = upkeep.no_editors_since.map(|since| since + SETTLE_MS);
             let reasons = [urgent.then_some(0), settled_at, idle_at].into_iter().flatten();
             reasons.fold(since.saturating_add(config.checkpoint_ms), u64::min).max(upkeep.not_before)
         });
         if due.is_some_and(|due| due <= now_ms) {
-            upkeep.running = upkeep.tail.take();
-            self.outputs.push_back(OwnerOutput::Checkpoint { through: self.saving.saved });
+            (upkeep.running, upkeep.hurried) = (upkeep.tail.take(), false);
+            self.outputs.push_back(OwnerOutput::Checkpoint { through: self.saving.retired });
         }
         due.into_iter().chain(idle_at).filter(|&at| at > now_ms).min()
     }

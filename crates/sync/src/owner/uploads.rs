@@ -1,11 +1,11 @@
 //! Batches that came as blobs.
 
-use artel_document::{Hash, Reason};
+use artel_document::{Hash, Outcome, Reason};
 use artel_protocol::{Advice, Operation, Operations, SocketId};
 use bytes::Bytes;
 use prost::Message;
 
-use super::{Owner, OwnerOutput};
+use super::{Owner, OwnerOutput, intake::refuse_all};
 
 /// Operations and their properties, in one batch. Two bytes on the wire can be a hundred in memory.
 const MOST_PARTS: usize = 8_000_000;
@@ -26,14 +26,20 @@ impl Owner {
         }
     }
 
-    /// `None` until it has been loaded.
-    pub(super) fn take_upload(&mut self, socket: SocketId, hash: &[u8]) -> Option<Decoded> {
-        let Ok(hash) = Hash::from_bytes(hash) else { return Some(Err(Reason::Invalid)) };
+    /// `None` until it has been loaded, and the pages that it needs.
+    pub(super) fn run_upload(&mut self, socket: SocketId, hash: &[u8], now_ms: u64) -> Option<Outcome> {
+        let Ok(hash) = Hash::from_bytes(hash) else { return Some(refuse_all(Reason::Invalid)) };
         if self.upload.is_none() {
             self.upload = Some(Upload { socket, loaded: None });
             self.outputs.push_back(OwnerOutput::LoadOperations { socket, hash });
         }
-        self.upload.take_if(|upload| upload.socket == socket && upload.loaded.is_some())?.loaded
+        let upload = self.upload.take_if(|upload| upload.socket == socket && upload.loaded.is_some())?;
+        let outcome = match upload.loaded.as_ref()? {
+            Ok(operations) => self.run(socket, operations, now_ms),
+            Err(reason) => Some(refuse_all(*reason)),
+        };
+        self.upload = outcome.is_none().then_some(upload);
+        outcome
     }
 
     pub(super) fn forget_abandoned_upload(&mut self) {

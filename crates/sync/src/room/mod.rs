@@ -1,17 +1,22 @@
 //! One file's sockets on one gateway: passes their messages up, and copies frames down to them.
 
+mod crowd;
+mod delivery;
 mod socket;
 
 use std::collections::{BTreeMap, VecDeque};
 
 use artel_protocol::{
-    Advice, Goodbye, Hello, Join, Leave, Peer, Role, SocketId, ToGateway, ToOwner, ToRelay, User,
-    client_message, server_message, to_gateway, to_owner, to_relay,
+    Advice, Goodbye, Hello, Join, Leave, Role, SocketId, ToOwner, ToRelay, User, client_message::Kind,
+    to_owner, to_relay,
 };
 use bytes::Bytes;
 
-use self::socket::{Pending, Socket};
-use crate::{credit_for, roster::Roster};
+use self::{
+    crowd::Crowd,
+    socket::{Phase, Socket},
+};
+use crate::credit_for;
 
 #[derive(Debug, Clone, Copy)]
 pub struct RoomConfig {
@@ -23,11 +28,19 @@ pub struct RoomConfig {
     pub batches_per_second: u32,
     /// A socket is not read while the owner has this much of its batches still to take in.
     pub credit_bytes: u64,
+    /// The most people whose presence a viewer gets at full rate.
+    pub crowd: usize,
 }
 
 impl Default for RoomConfig {
     fn default() -> RoomConfig {
-        RoomConfig { queue_bytes: 2 << 20, queue_ms: 5_000, batches_per_second: 100, credit_bytes: 256 << 10 }
+        RoomConfig {
+            queue_bytes: 2 << 20,
+            queue_ms: 5_000,
+            batches_per_second: 100,
+            credit_bytes: 256 << 10,
+            crowd: 50,
+        }
     }
 }
 
@@ -67,16 +80,13 @@ pub struct Room {
     gateway: u32,
     config: RoomConfig,
     sockets: BTreeMap<u64, Socket>,
-    /// Lets a socket that is new, or has missed a presence frame, be brought up to date from here.
-    roster: Roster,
-    complete_presence: Option<Bytes>,
+    crowd: Crowd,
     outputs: VecDeque<RoomOutput>,
 }
 
 impl Room {
     pub fn new(gateway: u32, config: RoomConfig) -> Room {
-        let (sockets, roster, outputs) = Default::default();
-        Room { gateway, config, sockets, roster, complete_presence: None, outputs }
+        Room { gateway, config, sockets: BTreeMap::new(), crowd: Crowd::default(), outputs: VecDeque::new() }
     }
 
     pub fn poll(&mut self) -> Option<RoomOutput> {
@@ -87,36 +97,27 @@ impl Room {
         self.sockets.is_empty()
     }
 
+    /// `id` must be below 2^48.
     pub fn join(&mut self, id: u64, identity: Identity, hello: &Hello) {
-        let (session, role) = (identity.session, identity.role.into());
-        self.sockets.insert(id, Socket::new(identity));
-        let join = Join {
-            session,
-            role,
-            mark: hello.mark,
-            oldest_unsaved: hello.oldest_unsaved,
-            credit_bytes: self.config.credit_bytes,
-        };
-        self.tell_owner(id, to_owner::Kind::Join(join));
+        self.sockets.insert(id, Socket::new(id, identity));
+        self.hello(id, hello);
     }
 
     pub fn leave(&mut self, id: u64) {
-        if self.sockets.remove(&id).is_some_and(|socket| socket.goodbye.is_none()) {
-            self.tell_of_leaving(id);
-        }
+        self.withdraw(id, Phase::AwaitingHello);
+        self.sockets.remove(&id);
     }
 
     /// `goodbye` follows what the socket has queued.
     pub fn close(&mut self, id: u64, goodbye: Goodbye) {
-        if let Some(socket) = self.sockets.get_mut(&id).filter(|socket| socket.goodbye.is_none()) {
-            socket.goodbye = Some(goodbye);
+        if !self.is_closing(id) {
+            self.withdraw(id, Phase::Closing(goodbye));
             self.outputs.push_back(RoomOutput::Wake(id));
-            self.tell_of_leaving(id);
         }
     }
 
     pub fn is_closing(&self, id: u64) -> bool {
-        self.sockets.get(&id).is_none_or(|socket| socket.goodbye.is_some())
+        self.sockets.get(&id).is_none_or(|socket| matches!(socket.phase, Phase::Closing(_)))
     }
 
     pub fn reading(&self, id: u64, now_ms: u64) -> Reading {
@@ -124,86 +125,32 @@ impl Room {
     }
 
     pub fn writing(&mut self, id: u64) -> Writing {
-        let Some(socket) = self.sockets.get_mut(&id) else { return Writing::Nothing };
-        socket.writing(|| {
-            let encode = || server_message::Kind::Presence(self.roster.complete_frame()).to_bytes();
-            self.complete_presence.get_or_insert_with(encode).clone()
-        })
+        self.sockets
+            .get_mut(&id)
+            .map_or(Writing::Nothing, |socket| socket.writing(|| self.crowd.complete_frame()))
     }
 
     /// A refresh only counts against the rate: checking tokens is the driver's work.
-    pub fn from_client(&mut self, id: u64, message: Option<client_message::Kind>, now_ms: u64) {
-        let Some(socket) = self.sockets.get_mut(&id).filter(|socket| socket.goodbye.is_none()) else {
-            return;
-        };
-        socket.count(matches!(message, Some(client_message::Kind::Submit(_))), &self.config, now_ms);
+    pub fn from_client(&mut self, id: u64, message: Option<Kind>, now_ms: u64) {
+        let Some(socket) = self.sockets.get_mut(&id) else { return };
+        socket.count(matches!(message, Some(Kind::Submit(_))), &self.config, now_ms);
+        let ticket = socket.ticket;
         match message {
-            Some(client_message::Kind::Submit(submit)) => {
-                socket.uncredited += credit_for(&submit);
-                self.tell_owner(id, to_owner::Kind::Submit(submit));
-            }
-            Some(client_message::Kind::Fetch(fetch)) => self.tell_owner(id, to_owner::Kind::Fetch(fetch)),
-            Some(client_message::Kind::Presence(update)) => {
-                self.tell_relay(id, to_relay::Kind::Update(update))
-            }
-            Some(client_message::Kind::Heartbeat(_)) => {
+            Some(Kind::Heartbeat(_)) => {
                 socket.owes_heartbeat = true;
                 self.outputs.push_back(RoomOutput::Wake(id));
             }
-            Some(client_message::Kind::Hello(_)) => {
-                self.close(id, Goodbye::new(Advice::Stop, "a second hello came"))
+            Some(Kind::Hello(hello)) if socket.phase == Phase::AwaitingHello => self.hello(id, &hello),
+            // Sent before the client heard that it must join again.
+            _ if !socket.has_joined() => {}
+            Some(Kind::Hello(_)) => self.close(id, Goodbye::new(Advice::Stop, "a second hello came")),
+            Some(Kind::Submit(submit)) => {
+                socket.uncredited += credit_for(&submit);
+                self.tell_owner(ticket, to_owner::Kind::Submit(submit));
             }
-            Some(client_message::Kind::Refresh(_)) | None => {}
-        }
-    }
-
-    pub fn from_host(&mut self, message: ToGateway, now_ms: u64) {
-        match message.kind {
-            Some(to_gateway::Kind::Frame(frame)) => {
-                for id in self.ids(|socket| socket.welcomed) {
-                    self.queue(id, frame.clone(), now_ms);
-                }
-            }
-            Some(to_gateway::Kind::Welcome(welcome)) => {
-                let Some(socket) =
-                    self.sockets.get_mut(&welcome.socket).filter(|socket| socket.goodbye.is_none())
-                else {
-                    return;
-                };
-                socket.welcomed = true;
-                let Identity { session, user, .. } = socket.identity.clone();
-                self.tell_relay(
-                    welcome.socket,
-                    to_relay::Kind::Join(Peer { session, user: Some(user), props: vec![] }),
-                );
-                self.queue(welcome.socket, welcome.message, now_ms);
-            }
-            Some(to_gateway::Kind::Backlog(backlog)) => self.queue(backlog.socket, backlog.message, now_ms),
-            Some(to_gateway::Kind::Credit(credit)) => {
-                if let Some(socket) = self.sockets.get_mut(&credit.socket) {
-                    socket.uncredited = socket.uncredited.saturating_sub(credit.bytes);
-                    self.outputs.push_back(RoomOutput::Wake(credit.socket));
-                }
-            }
-            Some(to_gateway::Kind::Presence(frame)) => {
-                let changes = server_message::Kind::Presence(frame.clone()).to_bytes();
-                self.roster.apply(frame);
-                self.complete_presence = None;
-                for (&id, socket) in self.sockets.iter_mut().filter(|(_, socket)| socket.welcomed) {
-                    socket.presence = match socket.presence {
-                        Pending::UpToDate => Pending::Changes(changes.clone()),
-                        _ => Pending::Everything,
-                    };
-                    self.outputs.push_back(RoomOutput::Wake(id));
-                }
-            }
-            Some(to_gateway::Kind::Dismiss(dismiss)) => {
-                self.close(dismiss.socket, dismiss.goodbye.unwrap_or_default())
-            }
-            Some(to_gateway::Kind::Closed(goodbye)) => {
-                self.ids(|_| true).into_iter().for_each(|id| self.close(id, goodbye.clone()));
-            }
-            None => {}
+            Some(Kind::Fetch(fetch)) => self.tell_owner(ticket, to_owner::Kind::Fetch(fetch)),
+            Some(Kind::Presence(update)) => self.tell_relay(ticket, to_relay::Kind::Update(update)),
+            Some(Kind::Refresh(_)) | None => {}
         }
     }
 
@@ -213,47 +160,48 @@ impl Room {
         for id in self.ids(|socket| socket.is_behind(&config, now_ms)) {
             self.drop_slow_reader(id);
         }
+        if let Some(digest) = self.crowd.overdue_digest(config.crowd, now_ms) {
+            self.share_presence(&digest);
+        }
         // Its own heartbeats are not being read, and it must not take the link for dead.
-        for (&id, socket) in
-            self.sockets.iter_mut().filter(|(_, socket)| socket.reading(&config, now_ms) != Reading::Now)
-        {
-            socket.owes_heartbeat = true;
-            self.outputs.push_back(RoomOutput::Wake(id));
+        for (&id, socket) in &mut self.sockets {
+            if socket.reading(&config, now_ms) != Reading::Now {
+                socket.owes_heartbeat = true;
+                self.outputs.push_back(RoomOutput::Wake(id));
+            }
         }
     }
 
-    fn queue(&mut self, id: u64, message: Bytes, now_ms: u64) {
-        let Some(socket) = self.sockets.get_mut(&id).filter(|socket| socket.goodbye.is_none()) else {
-            return;
-        };
-        if socket.is_behind(&self.config, now_ms) {
-            return self.drop_slow_reader(id);
-        }
-        socket.push(message, now_ms);
-        self.outputs.push_back(RoomOutput::Wake(id));
+    fn hello(&mut self, id: u64, &Hello { mark, oldest_unsaved, .. }: &Hello) {
+        let Some(socket) = self.sockets.get_mut(&id) else { return };
+        let (session, role, ticket) =
+            (socket.identity.session, socket.identity.role.into(), socket.begin_joining());
+        let join = Join { session, role, mark, oldest_unsaved, credit_bytes: self.config.credit_bytes };
+        self.tell_owner(ticket, to_owner::Kind::Join(join));
     }
 
-    fn drop_slow_reader(&mut self, id: u64) {
-        self.sockets.entry(id).and_modify(Socket::clear);
-        self.close(id, Goodbye::new(Advice::Retry, "this connection has fallen too far behind"));
+    /// Takes the socket away from the owner and the relay.
+    fn withdraw(&mut self, id: u64, next: Phase) {
+        let Some(socket) = self.sockets.get_mut(&id) else { return };
+        let ticket = socket.has_joined().then_some(socket.ticket);
+        (socket.phase, socket.uncredited) = (next, 0);
+        if let Some(ticket) = ticket {
+            self.tell_owner(ticket, to_owner::Kind::Leave(Leave {}));
+            self.tell_relay(ticket, to_relay::Kind::Leave(Leave {}));
+        }
     }
 
     fn ids(&self, wanted: impl Fn(&Socket) -> bool) -> Vec<u64> {
         self.sockets.iter().filter(|(_, socket)| wanted(socket)).map(|(&id, _)| id).collect()
     }
 
-    fn tell_of_leaving(&mut self, id: u64) {
-        self.tell_owner(id, to_owner::Kind::Leave(Leave {}));
-        self.tell_relay(id, to_relay::Kind::Leave(Leave {}));
-    }
-
-    fn tell_owner(&mut self, socket: u64, kind: to_owner::Kind) {
-        let from = Some(SocketId { gateway: self.gateway, socket });
+    fn tell_owner(&mut self, ticket: u64, kind: to_owner::Kind) {
+        let from = Some(SocketId { gateway: self.gateway, socket: ticket });
         self.outputs.push_back(RoomOutput::Owner(ToOwner { from, kind: Some(kind) }));
     }
 
-    fn tell_relay(&mut self, socket: u64, kind: to_relay::Kind) {
-        let from = Some(SocketId { gateway: self.gateway, socket });
+    fn tell_relay(&mut self, ticket: u64, kind: to_relay::Kind) {
+        let from = Some(SocketId { gateway: self.gateway, socket: ticket });
         self.outputs.push_back(RoomOutput::Relay(ToRelay { from, kind: Some(kind) }));
     }
 }

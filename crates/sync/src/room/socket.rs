@@ -12,6 +12,17 @@ const OTHER_MESSAGES_PER_SECOND: u32 = 200;
 
 const SECOND_US: u64 = 1_000_000;
 
+/// The low bits of a ticket count the socket's hellos.
+const HELLO_BITS: u32 = 16;
+
+#[derive(PartialEq)]
+pub(super) enum Phase {
+    AwaitingHello,
+    Joining,
+    Welcomed,
+    Closing(Goodbye),
+}
+
 /// The presence that a socket is owed. It never queues: a slow reader gets only the newest.
 pub(super) enum Pending {
     UpToDate,
@@ -21,10 +32,11 @@ pub(super) enum Pending {
 
 pub(super) struct Socket {
     pub identity: Identity,
-    pub welcomed: bool,
+    pub phase: Phase,
+    /// What owner and relay know it by. It changes with each hello, so late answers to the one before are told apart.
+    pub ticket: u64,
     pub presence: Pending,
     pub owes_heartbeat: bool,
-    pub goodbye: Option<Goodbye>,
     /// Of the batches that the owner has not taken in.
     pub uncredited: u64,
     /// With the time at which each was queued.
@@ -35,18 +47,33 @@ pub(super) struct Socket {
 }
 
 impl Socket {
-    pub fn new(identity: Identity) -> Socket {
+    pub fn new(id: u64, identity: Identity) -> Socket {
         Socket {
             identity,
-            welcomed: false,
+            phase: Phase::AwaitingHello,
+            ticket: id << HELLO_BITS,
             presence: Pending::Everything,
             owes_heartbeat: false,
-            goodbye: None,
             uncredited: 0,
             changes: VecDeque::new(),
             queued_bytes: 0,
             paced_until_us: [0; 2],
         }
+    }
+
+    pub fn id_in(ticket: u64) -> u64 {
+        ticket >> HELLO_BITS
+    }
+
+    /// Returns the new ticket.
+    pub fn begin_joining(&mut self) -> u64 {
+        self.phase = Phase::Joining;
+        self.ticket = Socket::id_in(self.ticket) << HELLO_BITS | (self.ticket + 1) % (1 << HELLO_BITS);
+        self.ticket
+    }
+
+    pub fn has_joined(&self) -> bool {
+        matches!(self.phase, Phase::Joining | Phase::Welcomed)
     }
 
     pub fn count(&mut self, is_batch: bool, config: &RoomConfig, now_ms: u64) {
@@ -59,7 +86,9 @@ impl Socket {
     pub fn reading(&self, config: &RoomConfig, now_ms: u64) -> Reading {
         let [others, batches] = self.paced_until_us;
         match others.max(batches).saturating_sub(SECOND_US) / 1000 {
-            _ if self.uncredited >= config.credit_bytes || self.goodbye.is_some() => Reading::Paused,
+            _ if self.uncredited >= config.credit_bytes || matches!(self.phase, Phase::Closing(_)) => {
+                Reading::Paused
+            }
             at if at > now_ms => Reading::At(at),
             _ => Reading::Now,
         }
@@ -87,13 +116,13 @@ impl Socket {
             self.queued_bytes -= message.len();
             return Writing::Message(message);
         }
-        if let Some(goodbye) = &self.goodbye {
+        if let Phase::Closing(goodbye) = &self.phase {
             return Writing::Last(Kind::Goodbye(goodbye.clone()).to_bytes());
         }
         if std::mem::take(&mut self.owes_heartbeat) {
             return Writing::Message(Kind::Heartbeat(Heartbeat {}).to_bytes());
         }
-        if !self.welcomed {
+        if self.phase != Phase::Welcomed {
             return Writing::Nothing;
         }
         match std::mem::replace(&mut self.presence, Pending::UpToDate) {
