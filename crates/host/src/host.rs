@@ -56,6 +56,7 @@ pub(crate) struct Metrics {
     pub saved_batches: Counter,
     pub checkpoints: Counter,
     pub storage_failures: Counter,
+    pub journal_trims: Counter,
 }
 
 pub(crate) struct Shared {
@@ -85,6 +86,11 @@ impl Host {
             "Estimated memory of decoded pages",
             metrics.decoded_bytes.clone(),
         );
+        registry.register(
+            "journal_trims",
+            "Times that a file's journal was trimmed",
+            metrics.journal_trims.clone(),
+        );
         registry.register("file_loads", "Files loaded by an owner", metrics.loads.clone());
         registry.register("saved_batches", "Batches written to the journal", metrics.saved_batches.clone());
         registry.register("checkpoints", "Checkpoints published by owners", metrics.checkpoints.clone());
@@ -105,9 +111,7 @@ impl Host {
             tasks: TaskTracker::new(),
         }));
         host.attach(Courier::GATEWAY, host.0.courier.clone());
-        tokio::spawn(
-            host.0.stopping.clone().run_until_cancelled_owned(trim_forever(host.0.files.clone(), config)),
-        );
+        tokio::spawn(host.0.stopping.clone().run_until_cancelled_owned(trim_forever(host.0.clone())));
         tokio::spawn(host.0.stopping.clone().run_until_cancelled_owned(keep_to_budget(host.0.clone())));
         host
     }
@@ -193,19 +197,21 @@ async fn keep_to_budget(shared: Arc<Shared>) {
     }
 }
 
-async fn trim_forever(files: Files, HostConfig { journal_keep, .. }: HostConfig) {
+async fn trim_forever(shared: Arc<Shared>) {
+    let journal_keep = shared.config.journal_keep;
     loop {
         tokio::time::sleep(journal_keep.clamp(Duration::from_millis(200), Duration::from_secs(10))).await;
-        if let Err(error) = trim(&files, journal_keep).await {
+        if let Err(error) = trim(&shared).await {
             tracing::warn!(cause = chain(&error), "cannot trim the journal");
         }
     }
 }
 
-async fn trim(files: &Files, keep: Duration) -> Result<(), Error> {
-    let before = SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default().saturating_sub(keep);
+async fn trim(Shared { files, config, metrics, .. }: &Shared) -> Result<(), Error> {
+    let before = SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default().saturating_sub(config.journal_keep);
     for (file, seq) in files.meta.checkpointed_before(before.as_millis() as u64).await.map_err(meta_failed)? {
         files.journal.trim(&file, seq).await?;
+        metrics.journal_trims.inc();
         files.meta.mark_trimmed(&file, seq).await.map_err(meta_failed)?;
     }
     Ok(())

@@ -122,19 +122,19 @@ async fn a_missing_or_damaged_chunk_is_an_error_until_storage_heals() {
     host.shutdown().await;
     let checkpoint = stores.meta.latest_checkpoint("f").await.unwrap();
 
-    let host = stores.host(HostConfig::default());
+    let open = async || stores.host(HostConfig::default()).submit("f", 2, 1, create(2, "")).await;
     for path in stores.chunk_paths() {
         let content = std::fs::read(&path).unwrap();
         std::fs::remove_file(&path).unwrap();
-        let missing = host.submit("f", 2, 1, create(2, "")).await.unwrap_err().to_string();
+        let missing = open().await.unwrap_err().to_string();
         assert!(missing.contains("cannot be loaded") && missing.contains("is missing"), "{missing}");
         std::fs::write(&path, &content[..content.len() - 1]).unwrap();
-        let damaged = host.submit("f", 2, 1, create(2, "")).await.unwrap_err().to_string();
+        let damaged = open().await.unwrap_err().to_string();
         assert!(damaged.contains("does not match its hash"), "{damaged}");
         std::fs::write(&path, content).unwrap();
     }
     assert_eq!(stores.meta.latest_checkpoint("f").await.unwrap(), checkpoint);
-    host.submit("f", 2, 1, create(2, "")).await.unwrap();
+    open().await.unwrap();
     assert_eq!(stores.layers().await, 2);
 }
 
