@@ -171,7 +171,11 @@ impl ServeOptions {
             idle_ms: self.idle_secs * 1000,
             ..defaults
         };
-        HostConfig { owner, journal_keep: Duration::from_secs(self.journal_keep_secs) }
+        HostConfig {
+            owner,
+            journal_keep: Duration::from_secs(self.journal_keep_secs),
+            ..HostConfig::default()
+        }
     }
 
     pub fn gateway(&self) -> GatewayConfig {
