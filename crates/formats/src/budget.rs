@@ -14,6 +14,9 @@ const PER_FILE_BYTE: u64 = 1000;
 /// What one entry of a list or map costs: about the memory that it takes as a JSON value.
 pub(crate) const ITEM: usize = 512;
 
+/// The same for an entry that is only looked at, or kept as a few words.
+pub(crate) const SMALL_ITEM: usize = 64;
+
 pub(crate) struct Budget {
     limit: u64,
     spent: Cell<u64>,

@@ -117,16 +117,18 @@ impl<'a> File<'a> {
     fn bindings(&self, layer: &Record<'a>) -> Vec<(Guid, &'static str)> {
         let references = layer
             .get("componentPropRefs")
-            .records()
+            .scan()
+            .map(Value::record)
             .filter(|reference| !reference.get("isDeleted").is_true());
         let older =
             references.map(|reference| (reference.get("defID"), reference.get("componentPropNodeField")));
-        let newer = layer.get("parameterConsumptionMap").get("entries").records().map(|entry| {
-            (
-                entry.get("variableData").get("value").get("propRefValue").get("defId"),
-                entry.get("variableField"),
-            )
-        });
+        let newer =
+            layer.get("parameterConsumptionMap").get("entries").scan().map(Value::record).map(|entry| {
+                (
+                    entry.get("variableData").get("value").get("propRefValue").get("defId"),
+                    entry.get("variableField"),
+                )
+            });
         let binding = |(property, field): (Value<'a>, Value<'a>)| {
             let field = match field.name()? {
                 "VISIBLE" => "visible",
@@ -149,7 +151,8 @@ impl<'a> File<'a> {
 
     pub(super) fn properties_of_sets(&self) -> HashMap<Guid, Guid> {
         let components = self.tree.nodes.iter().filter(|node| node.kind == "SYMBOL");
-        let definitions = components.flat_map(|node| node.value.get("componentPropDefs").records());
+        let definitions =
+            components.flat_map(|node| node.value.get("componentPropDefs").scan().map(Value::record));
         definitions
             .filter_map(|definition| {
                 Guid::of(definition.get("id")).zip(Guid::of(definition.get("parentPropDefId")))
@@ -169,7 +172,7 @@ impl<'a> File<'a> {
         };
         records
             .iter()
-            .flat_map(|record| record.get("componentPropAssignments").records())
+            .flat_map(|record| record.get("componentPropAssignments").scan().map(Value::record))
             .filter_map(assignment)
             .collect()
     }

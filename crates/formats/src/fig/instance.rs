@@ -16,7 +16,7 @@ use super::{
     view::View,
 };
 use crate::{
-    budget::ITEM,
+    budget::{ITEM, SMALL_ITEM},
     kiwi::{Record, Value},
 };
 
@@ -111,7 +111,7 @@ impl<'a> File<'a> {
         let (component, root) = (self.component(level.component), &self.tree.nodes[level.component]);
         let mut touched = BTreeSet::new();
         let named = level.sources[level.inherited..].iter().flat_map(|source| &source.below);
-        for (key, entries) in named.take_while(|_| self.budget.spend(ITEM)) {
+        for (key, entries) in named.take_while(|_| self.budget.spend(SMALL_ITEM)) {
             match component.by_key.get(key) {
                 Some(&layer) => drop(touched.insert(layer)),
                 // What addresses the component itself is already in the instance's own fields.
@@ -125,13 +125,13 @@ impl<'a> File<'a> {
         for (property, value) in &level.after.assignments {
             if !level.before.assignments.get(property).is_some_and(|before| before.same_as(*value)) {
                 let layers = component.by_property.get(property).into_iter().flatten();
-                touched.extend(layers.take_while(|_| self.budget.spend(ITEM)));
+                touched.extend(layers.take_while(|_| self.budget.spend(SMALL_ITEM)));
             }
         }
         if !self.same_modes(&level.before.modes, &level.after.modes) {
-            touched.extend((0..component.layers.len()).take_while(|_| self.budget.spend(ITEM)));
+            touched.extend((0..component.layers.len()).take_while(|_| self.budget.spend(SMALL_ITEM)));
         }
-        for layer in touched.into_iter().take_while(|_| self.budget.spend(4 * ITEM)) {
+        for layer in touched.into_iter().take_while(|_| self.budget.spend(ITEM)) {
             self.visit(level, &component.layers[layer], out);
         }
     }
@@ -220,7 +220,7 @@ impl<'a> File<'a> {
                 view.records.extend(open(&source.derived));
             }
         }
-        let bindings = layer.bindings.iter().take_while(|_| self.budget.spend(ITEM));
+        let bindings = layer.bindings.iter().take_while(|_| self.budget.spend(SMALL_ITEM));
         let assigned =
             bindings.filter_map(|(property, field)| Some((*field, *setting.assignments.get(property)?)));
         view.records.push(Rc::new(Record(assigned.collect())));

@@ -164,7 +164,7 @@ impl<'a> File<'a> {
                 props.set("value", self.value_of(index, &Modes::default()).and_then(literal));
             }
             "INSTANCE" => {
-                for entry in view.get("symbolData").get("symbolOverrides").records() {
+                for entry in view.get("symbolData").get("symbolOverrides").scan().map(Value::record) {
                     losses::report(&entry, &self.warnings);
                 }
                 props = self.instance(&view, &mut entries);

@@ -56,7 +56,7 @@ impl<'a> View<'_, 'a> {
         }
         if data
             .get("lines")
-            .records()
+            .scan()
             .any(|line| line.get("lineType").name().is_some_and(|kind| kind != "PLAIN"))
         {
             self.warn("Lists keep their bullets and numbers only until the text is edited");
@@ -95,7 +95,7 @@ impl<'a> View<'_, 'a> {
     fn runs(&self, text: &str, style_ids: Value<'a>, table: Value<'a>, base: &Props) -> Vec<Json> {
         let mut ranges: Vec<(u32, usize, usize)> = Vec::new();
         let mut end = 0;
-        for (character, id) in text.chars().zip(style_ids.items()) {
+        for (character, id) in text.chars().zip(style_ids.scan()) {
             let (id, start) = (id.uint().unwrap_or(0), end);
             end += character.len_utf16();
             match ranges.last_mut() {
@@ -168,7 +168,7 @@ impl<'a> View<'_, 'a> {
         // Underlines are outlines too, at size 1, and take the colour of the first character of their style.
         let mut first_of_style = HashMap::default();
         if !layout.get("decorations").is_blank() {
-            for (id, &at) in data.get("characterStyleIDs").items().zip(&offsets) {
+            for (id, &at) in data.get("characterStyleIDs").scan().zip(&offsets) {
                 first_of_style.entry(id.uint()).or_insert(at);
             }
         }

@@ -4,7 +4,10 @@
 use std::{collections::BTreeMap, rc::Rc};
 
 use super::{File, tree::Guid};
-use crate::{budget::ITEM, kiwi::Value};
+use crate::{
+    budget::{ITEM, SMALL_ITEM},
+    kiwi::Value,
+};
 
 const MOST_ALIASES: usize = 32;
 
@@ -26,7 +29,7 @@ impl<'a> File<'a> {
 
     /// `modes` with the choices of a `variableModeBySetMap` on top.
     pub(super) fn choose_modes(&self, modes: &Modes, choices: Value<'a>) -> Modes {
-        let choices = choices.get("entries").records().filter_map(|entry| {
+        let choices = choices.get("entries").scan().map(Value::record).filter_map(|entry| {
             Some((self.tree.find(entry.get("variableSetID"))?, Guid::of(entry.get("variableModeID"))?))
         });
         self.merge_modes(modes, &Modes(Rc::new(choices.collect())))
@@ -34,14 +37,14 @@ impl<'a> File<'a> {
 
     pub(super) fn merge_modes(&self, below: &Modes, above: &Modes) -> Modes {
         let mut merged = below.clone();
-        if !above.0.is_empty() && self.budget.spend(ITEM + 64 * (below.0.len() + above.0.len())) {
+        if !above.0.is_empty() && self.budget.spend(ITEM + SMALL_ITEM * (below.0.len() + above.0.len())) {
             Rc::make_mut(&mut merged.0).extend(above.0.iter());
         }
         merged
     }
 
     pub(super) fn same_modes(&self, a: &Modes, b: &Modes) -> bool {
-        let agree = |&set: &usize| self.budget.spend(64) && self.mode(a, set) == self.mode(b, set);
+        let agree = |&set: &usize| self.budget.spend(SMALL_ITEM) && self.mode(a, set) == self.mode(b, set);
         Rc::ptr_eq(&a.0, &b.0) || a.0.keys().chain(b.0.keys()).all(agree)
     }
 
@@ -49,7 +52,7 @@ impl<'a> File<'a> {
     fn mode(&self, modes: &Modes, set: usize) -> Option<Guid> {
         modes.0.get(&set).copied().or_else(|| {
             *self.first_modes.borrow_mut().entry(set).or_insert_with(|| {
-                let all = self.tree.nodes[set].record().get("variableSetModes").records();
+                let all = self.tree.nodes[set].record().get("variableSetModes").scan().map(Value::record);
                 Guid::of(all.min_by_key(|mode| mode.get("sortPosition").raw_text())?.get("id"))
             })
         })
@@ -64,7 +67,7 @@ impl<'a> File<'a> {
         for _ in 0..MOST_ALIASES {
             let record = self.tree.nodes[variable].record();
             let mode = self.mode(modes, self.tree.find(record.get("variableSetID"))?);
-            let mut entries = record.get("variableDataValues").get("entries").records();
+            let mut entries = record.get("variableDataValues").get("entries").scan().map(Value::record);
             let value =
                 entries.find(|entry| Guid::of(entry.get("modeID")) == mode)?.get("variableData").get("value");
             match value.get("alias").present() {

@@ -8,7 +8,7 @@ use super::{
     schema::{Kind, Type},
     wire,
 };
-use crate::budget::{Budget, ITEM};
+use crate::budget::{Budget, ITEM, SMALL_ITEM};
 
 pub(crate) struct Decoder<'a> {
     pub schema: Schema<'a>,
@@ -133,13 +133,22 @@ impl<'a> Value<'a> {
         Some(numbers)
     }
 
+    /// A list's entries, each paid for as if it were kept.
     pub fn items(self) -> impl Iterator<Item = Value<'a>> {
+        self.items_costing(ITEM)
+    }
+
+    /// A list's entries, for a caller that keeps a few words of each at most.
+    pub fn scan(self) -> impl Iterator<Item = Value<'a>> {
+        self.items_costing(SMALL_ITEM)
+    }
+
+    fn items_costing(self, cost: usize) -> impl Iterator<Item = Value<'a>> {
         let list = self.0.filter(|slice| slice.is_list && self.pay());
         let mut rest = list.map_or(&[][..], |list| list.bytes);
         (0..wire::uint(&mut rest).unwrap_or(0)).map_while(move |_| {
             let (list, start) = (list?, rest);
             list.decoder.schema.skip(list.ty, false, &mut rest, 0).ok()?;
-            let cost = if list.ty == Type::Uint { size_of::<Value>() } else { ITEM };
             let item = Slice { is_list: false, bytes: &start[..start.len() - rest.len()], ..list };
             list.decoder.budget.spend(cost).then_some(Value(Some(item)))
         })
