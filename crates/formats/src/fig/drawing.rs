@@ -112,7 +112,7 @@ impl<'a> View<'_, 'a> {
         props.set("path", Some(data).filter(|data| !data.is_empty())?);
         props.set("evenOdd", even_odd);
         if let Some(style) = style {
-            let region = View { records: vec![style.record().into()], ..self.clone() };
+            let region = View { records: vec![style.record().into()], modes: self.modes.clone(), ..*self };
             // An empty list counts too: it makes the region a hole.
             if let Some(paints) = region.styled("fillPaints", FILL_STYLE, "fillPaints").present() {
                 props.0.insert("fills", json!(region.paints(paints)));

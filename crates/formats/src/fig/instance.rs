@@ -210,7 +210,7 @@ impl<'a> File<'a> {
         let mut view = self.view(layer.node, self.tree.nodes[layer.node].record().clone());
         let open = |entries: &[Value<'a>]| {
             let affordable = entries.iter().take_while(|_| self.budget.spend(ITEM));
-            Vec::from_iter(affordable.map(|entry| Rc::new(entry.record())))
+            Vec::from_iter(affordable.map(|entry| entry.kept_record()))
         };
         // The stored instance's derived data is the last word. That of the others holds until a swap.
         let outermost = sources.last().filter(|_| sources.len() > inherited);

@@ -46,7 +46,7 @@ pub(super) struct Node<'a> {
 impl<'a> Node<'a> {
     /// For a node that others refer to, and that is therefore read many times.
     pub fn record(&self) -> &Rc<Record<'a>> {
-        self.record.get_or_init(|| Rc::new(self.value.record()))
+        self.record.get_or_init(|| self.value.kept_record())
     }
 }
 

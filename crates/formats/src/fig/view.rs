@@ -31,6 +31,7 @@ pub(super) struct View<'f, 'a> {
 
 impl<'f, 'a> View<'f, 'a> {
     pub fn with(&self, record: Record<'a>) -> View<'f, 'a> {
+        self.file.budget.spend(size_of_val(&self.records[..]));
         let mut view = self.clone();
         view.records.push(Rc::new(record));
         view

@@ -1,7 +1,7 @@
 //! Values by field name. Asking for a field or a type that is not there gives nothing, not an error,
 //! since schemas differ from file to file.
 
-use std::borrow::Cow;
+use std::{borrow::Cow, rc::Rc};
 
 use super::{
     Fault, Schema,
@@ -117,6 +117,15 @@ impl<'a> Value<'a> {
             }
             _ => Record::default(),
         }
+    }
+
+    /// A record to be kept, which takes many times the memory of its bytes.
+    pub fn kept_record(self) -> Rc<Record<'a>> {
+        let record = self.record();
+        if let Some(slice) = self.0 {
+            slice.decoder.budget.spend(size_of_val(&record.0[..]));
+        }
+        Rc::new(record)
     }
 
     /// For several fields of one value, [`Value::record`] is quicker.
