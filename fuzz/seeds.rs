@@ -1,8 +1,8 @@
 //! Writes the first inputs of each target to `corpus/`.
 
-use std::path::Path;
+use std::{convert::Infallible, path::Path};
 
-use artel_document::{Hash, Partition, Prop, Value};
+use artel_document::{Hash, Partition, Prop, Value, encode_partitions};
 use artel_fuzz::{SEPARATOR, card, chunks, document, mutate, parts, session::Session, writer};
 use artel_protocol::{
     Backlog, ClientMessage, Fetch, Heartbeat, Hello, Mark, PresenceUpdate, Submit, client_message::Kind,
@@ -32,6 +32,11 @@ fn main() {
         });
         write("chunk", &Vec::from_iter(named).join(SEPARATOR));
     }
+
+    let Ok(_) = encode_partitions(&document(), 60, |_, blob| {
+        write("chunk", &blob);
+        Ok::<_, Infallible>(())
+    });
 
     let others = [
         Kind::Presence(PresenceUpdate { props: vec![Prop::new("cursor", Value::number(1.5))] }),

@@ -36,6 +36,10 @@ fn operation(random: &mut SmallRng) -> Operation {
     let guard = random.random_bool(0.3).then(|| id(random));
     let place =
         Some(Place::new(id(random), *["O", "P", "!", "~~~~~~~~", "       !"].choose(random).unwrap()));
+    let place = match random.random_bool(0.2) {
+        true => Some(Place { index: Some(random.random_range(0..4)), ..Place::new(id(random), "") }),
+        false => place,
+    };
     let mut props = Vec::from_iter((0..random.random_range(0..3)).map(|_| prop(random)));
     let kind = match random.random_range(0..4) {
         0 => {
@@ -50,6 +54,7 @@ fn operation(random: &mut SmallRng) -> Operation {
         }
         2 => Kind::Move(MoveOperation { place, props, from: guard }),
         _ => Kind::Delete(DeleteOperation {
+            incomplete: random.random_bool(0.05),
             seen: (0..random.random_range(0..12)).map(|_| id(random)).collect(),
         }),
     };

@@ -1,7 +1,7 @@
 //! A room, an owner and a relay, with one socket for forged messages and one for an honest client.
 
 use artel_document::Document;
-use artel_protocol::{ClientMessage, Hello, Mark, Role, ServerMessage, User, client_message::Kind};
+use artel_protocol::{ClientMessage, Hello, Manifest, Role, ServerMessage, User, client_message::Kind};
 use artel_sync::{
     Client, ClientConfig, ClientOutput, Identity, Owner, OwnerConfig, OwnerOutput, Relay, Replay, Replica,
     Room, RoomConfig, RoomOutput, Writing,
@@ -16,7 +16,7 @@ pub const WATCHER: u32 = 2;
 
 /// A client that has the first state of the file, and has said hello.
 pub fn client(session: u32) -> Client {
-    let cached = Replica { document: document(), mark: Mark::default() };
+    let cached = Replica::new(Manifest::default(), document());
     let mut client = Client::new(session, ClientConfig::default(), Some(cached));
     client.connected(session, String::new());
     client
@@ -39,7 +39,8 @@ impl Default for Session {
         let config = OwnerConfig { limits: LIMITS, inline_bytes: usize::MAX, ..OwnerConfig::default() };
         let mut session = Session {
             room: Room::new(0, RoomConfig::default()),
-            owner: Owner::new(config, 1, Replay::starting_with(document()), 0).unwrap(),
+            owner: Owner::new(config, 1, Replay::starting_with(document(), Vec::new()), Vec::new(), 0)
+                .unwrap(),
             relay: Relay::new(64),
             watcher: client(WATCHER),
             now_ms: 0,
@@ -119,6 +120,7 @@ impl Session {
             OwnerOutput::ReadBacklog { socket, .. } => self.owner.backlog_read(socket, Ok(Vec::new())),
             OwnerOutput::CheckLock { socket } => self.owner.lock_checked(socket, Ok(())),
             OwnerOutput::LoadOperations { socket, .. } => self.owner.operations_loaded(socket, None),
+            OwnerOutput::LoadPage { page, .. } => panic!("page {page} was dropped with no checkpoint"),
             OwnerOutput::Checkpoint { .. } => self.owner.checkpointed(None, self.now_ms),
         }
     }

@@ -2,7 +2,7 @@
 
 #![no_main]
 
-use artel_document::{Edit, Id};
+use artel_document::{Document, Edit, Id};
 use artel_fuzz::{
     LIMITS, assert_sound, document, mutate, parts,
     session::{Session, WATCHER, client},
@@ -80,7 +80,12 @@ fn receive(client: &mut Client, message: ServerMessage, now_ms: u64) {
     while let Some(output) = client.poll() {
         match output {
             ClientOutput::LoadCheckpoint(_) => client.checkpoint_loaded(document()),
-            ClientOutput::Reconnect | ClientOutput::Goodbye(_) => client.connected(WATCHER, String::new()),
+            ClientOutput::LoadPage { page, checkpoint } => {
+                client.page_loaded(page, checkpoint.mark.unwrap_or_default().seq, Some(Document::default()))
+            }
+            ClientOutput::Reconnect | ClientOutput::Rejoin | ClientOutput::Goodbye(_) => {
+                client.connected(WATCHER, String::new())
+            }
             ClientOutput::Upload { session, batch, .. } => client.uploaded(session, batch, None),
             _ => {}
         }
