@@ -46,7 +46,7 @@ impl Listener {
             Some(tls) => {
                 server.acceptor(RustlsAcceptor::new(tls).acceptor(NoDelayAcceptor)).serve(service).await
             }
-            None => server.acceptor(NoDelayAcceptor).http1_only().serve(service).await,
+            None => server.acceptor(NoDelayAcceptor).serve(service).await,
         }
     }
 }
