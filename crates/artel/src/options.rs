@@ -54,6 +54,14 @@ pub struct ServeOptions {
     #[arg(long, env = "ARTEL_IDLE_SECS", value_name = "N", value_parser = secs(0),
         default_value_t = OwnerConfig::default().idle_ms / 1000)]
     idle_secs: u64,
+    /// How long a page that nobody edits stays in memory
+    #[arg(long, env = "ARTEL_COLD_SECS", value_name = "N", value_parser = secs(0),
+        default_value_t = OwnerConfig::default().cold_ms / 1000)]
+    cold_secs: u64,
+    /// With this much in decoded pages, those that are not being edited are dropped
+    #[arg(long, env = "ARTEL_MEMORY_BYTES", value_name = "SIZE",
+        default_value_t = Size(HostConfig::default().memory_bytes))]
+    memory_bytes: Size,
     /// How long a socket's token and a signed URL last
     #[arg(long, env = "ARTEL_TOKEN_SECS", value_name = "N", value_parser = secs(1).range(1..=3600), default_value_t = 600)]
     pub token_secs: u64,
@@ -169,12 +177,13 @@ impl ServeOptions {
             people: self.limits.max_people,
             checkpoint_ms: self.checkpoint_secs * 1000,
             idle_ms: self.idle_secs * 1000,
+            cold_ms: self.cold_secs * 1000,
             ..defaults
         };
         HostConfig {
             owner,
             journal_keep: Duration::from_secs(self.journal_keep_secs),
-            ..HostConfig::default()
+            memory_bytes: self.memory_bytes.0,
         }
     }
 

@@ -3,7 +3,7 @@
 use std::{path::Path, sync::Arc, time::Duration};
 
 use sqlx::{
-    Any, AnyConnection, AnyPool, Executor, SqlSafeStr, Transaction,
+    Any, AnyConnection, AnyPool, Connection, Executor, SqlSafeStr, Transaction,
     any::AnyPoolOptions,
     migrate::{MigrateError, Migration, MigrationType, Migrator},
 };
@@ -12,6 +12,7 @@ use tokio::sync::Notify;
 /// A released migration never changes: its checksum is in every database.
 const MIGRATIONS: &[(&str, &str)] = &[("start", include_str!("../migrations/sqlite/0001_start.sql"))];
 
+const PRAGMAS: &str = "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL";
 const READERS: u32 = 4;
 const CONNECTION_WAIT: Duration = Duration::from_secs(15);
 
@@ -74,17 +75,17 @@ impl Meta {
                 .test_before_acquire(false)
                 .idle_timeout(None)
                 .max_lifetime(None)
-                .after_connect(|connection, _| {
-                    let pragmas = "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL";
-                    Box::pin(async move { connection.execute(pragmas).await.map(drop) })
-                })
+                .after_connect(|connection, _| Box::pin(async { connection.execute(PRAGMAS).await.map(drop) }))
                 .connect(&url)
         };
-        let writer = pool(1).await?;
+        // A pool would answer a damaged file by trying again, and then with a timeout in place of the cause.
+        let mut first = AnyConnection::connect(&url).await?;
+        first.execute(PRAGMAS).await?;
         let migrations = MIGRATIONS.iter().zip(1..).map(|(&(name, text), version)| {
             Migration::new(version, name.into(), MigrationType::Simple, text.into_sql_str(), false)
         });
-        Migrator::with_migrations(migrations.collect()).run(&writer).await?;
+        Migrator::with_migrations(migrations.collect()).run(&mut first).await?;
+        let writer = pool(1).await?;
         Ok(Meta {
             readers: pool(READERS).await?,
             writer,

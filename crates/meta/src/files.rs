@@ -66,6 +66,7 @@ pub struct FileFilter {
     pub owner: Option<String>,
     pub team: Option<String>,
     pub project: Option<String>,
+    pub shared: bool,
     pub trashed: bool,
 }
 
@@ -78,6 +79,8 @@ macro_rules! list_files {
             $ways,
             " WHERE ($3 IS NULL OR owner = $3) AND ($4 IS NULL OR team = $4) AND ($5 IS NULL OR project = $5)
               AND ($6 = 0 AND trashed_at IS NULL OR $6 = 1 AND trashed_at IS NOT NULL AND w.level = 4)
+              AND ($10 = 0 OR id IN (SELECT file FROM ways WHERE person = $1 AND via IN ('file', 'link')
+                                     AND (expires_at IS NULL OR expires_at > $2)))
               AND (updated_at, id) < ($7, $8)
               ORDER BY updated_at DESC, id DESC LIMIT $9"
         )
@@ -141,6 +144,7 @@ impl Meta {
             before,
             before_id,
             paging.rows(),
+            i64::from(filter.shared),
         );
         let files = rows.fetch_all(&self.readers).await?.into_iter().map(file);
         Ok(paging.page(files, |file| format!("{}-{}", file.updated_at.0, file.id)))

@@ -246,3 +246,22 @@ async fn follow(gate: Weak<Shared>, meta: Meta) {
         failing = result.is_err();
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[tokio::test]
+    async fn a_gate_that_cannot_read_revocations_stops_serving() {
+        let folder = tempfile::tempdir().unwrap();
+        let meta = Meta::open(&folder.path().join("a name with ? and %.sqlite")).await.unwrap();
+        let gate = Gate::start(&meta, "secret").await.unwrap();
+        let token = gate.token("file", &User::default(), Role::View, 1, &Standing::new(0));
+        let pass = gate.verify(&token).unwrap();
+
+        meta.feed.close().await;
+        assert!(gate.poll(&meta).await.is_err());
+        gate.0.revocations.write().unwrap().as_of -= STALE_AFTER;
+        assert_eq!((gate.check(&pass), gate.is_current()), (Err(Denied::Stale), false));
+    }
+}

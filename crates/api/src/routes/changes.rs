@@ -44,7 +44,7 @@ pub fn routes() -> OpenApiRouter<App> {
 
 pub struct Queue {
     requests: Turns,
-    /// Drafting holds the file in memory.
+    /// Drafting holds pages in memory.
     drafts: Turns,
     keys: Mutex<HashMap<RequestKey, Weak<AsyncMutex<()>>>>,
 }
@@ -149,7 +149,7 @@ async fn apply_once(app: &App, key: &RequestKey, body: Bytes) -> Result<String> 
 async fn draft(app: &App, file: &str, body: Bytes) -> Result<(Lease, Vec<Operation>)> {
     let _turn = app.changes.drafts.take().await?;
     let plan = spawn_blocking(move || Plan::new(parse_json(&body)?)).await??;
-    let document = app.files.snapshot(file).await?.whole().await?;
+    let document = app.files.snapshot(file).await?.around(&plan.named()).await?;
     let lease = app.meta.lease_session(file, plan.creates).await?;
     Ok((lease, spawn_blocking(move || plan.draft(document, lease)).await?))
 }

@@ -82,6 +82,8 @@ struct FileQuery {
     owner: Option<String>,
     team: Option<String>,
     project: Option<String>,
+    /// Only those that the caller is a member of, or has opened a link to.
+    shared: Option<bool>,
     /// The files in the trash that the caller may restore, in place of the others.
     trashed: Option<bool>,
 }
@@ -91,10 +93,10 @@ struct FileQuery {
 async fn list_files(
     State(app): State<App>,
     User(caller): User,
-    Query(FileQuery { owner, team, project, trashed }): Query<FileQuery>,
+    Query(FileQuery { owner, team, project, shared, trashed }): Query<FileQuery>,
     Paged(paging): Paged,
 ) -> Reply<Page<File>> {
-    let filter = FileFilter { owner, team, project, trashed: trashed.unwrap_or_default() };
+    let filter = FileFilter { owner, team, project, shared: shared.unwrap_or_default(), trashed: trashed.unwrap_or_default() };
     Ok(Json(app.meta.files(&caller, &filter, &paging).await?))
 }
 

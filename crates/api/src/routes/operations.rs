@@ -1,6 +1,6 @@
 //! The JSON form of a batch and of its outcome.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeSet, HashMap, HashSet};
 
 use artel_document::{Document, Id, Prop, Value, reason_message, reason_name};
 use artel_host::Saved;
@@ -125,6 +125,19 @@ impl Plan {
             plan.actions.push(action);
         }
         Ok(plan)
+    }
+
+    /// The objects that it names and does not create. Drafting needs the pages that they are on.
+    pub fn named(&self) -> BTreeSet<Id> {
+        let targets = self.actions.iter().flat_map(|action| match *action {
+            Action::Create { parent: id, .. } | Action::Set { id, .. } | Action::Delete { id } => [id, id],
+            Action::Move { id, parent, .. } => [id, parent],
+        });
+        let existing = |target| match target {
+            Target::Existing(id) => Some(id),
+            Target::Created(_) => None,
+        };
+        targets.filter_map(existing).collect()
     }
 
     pub fn draft(self, mut document: Document, lease: Lease) -> Vec<Operation> {
