@@ -1,11 +1,26 @@
 // One file with no imports but `ws` in Node, so that a browser can load it without a bundler.
-export default {
+const main = {
   input: "src/index.ts",
   external: ["ws"],
   output: {
     file: "dist/index.js",
+    sourcemap: true,
+    // Lines stay short, since Node prints the whole line at which an uncaught error was made.
+    minify: { mangle: { keepNames: { class: true, function: false } }, codegen: { removeWhitespace: false } },
     comments: false,
     postBanner:
       "/*! @artel/client (MIT OR Apache-2.0). Includes @bufbuild/protobuf (Apache-2.0 AND BSD-3-Clause), @msgpack/msgpack (ISC), fzstd (MIT) and idb (ISC). */",
   },
 };
+
+// A file of its own, so that those who only edit do not download it.
+const api = {
+  input: "src/api/index.ts",
+  output: {
+    ...main.output,
+    file: "dist/api/index.js",
+    postBanner: "/*! @artel/client (MIT OR Apache-2.0). Includes eventsource-parser (MIT). */",
+  },
+};
+
+export default [main, api];

@@ -12,6 +12,11 @@ export class ArtelError extends Error {
     this.code = code;
     this.status = options.status;
   }
+
+  /** Each entry point is a bundle with its own copy of this class. */
+  static override [Symbol.hasInstance](value: unknown): boolean {
+    return value instanceof Error && value.name === "ArtelError";
+  }
 }
 
 export function messageOf(error: unknown): string {
