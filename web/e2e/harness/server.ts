@@ -17,6 +17,8 @@ export class Server {
   port = 0;
   /** The path that signs the first user in. */
   signIn = "";
+  /** The end of what it has written to standard error. */
+  log = "";
   readonly #data: string;
   readonly #flags: readonly string[];
   #process: ChildProcess | undefined;
@@ -43,16 +45,16 @@ export class Server {
       stdio: ["ignore", "pipe", "pipe"],
     });
     this.#process = child;
-    let log = "";
+
     child.stderr.on("data", (chunk: Buffer) => {
-      log = (log + chunk).slice(-4000);
+      this.log = (this.log + chunk).slice(-4000);
     });
     const first = this.signIn === "";
     await new Promise<void>((resolve, reject) => {
       child.on("error", (cause) =>
         reject(new Error(`Cannot run ${BINARY}. Build it, or set ARTEL_BIN.`, { cause })),
       );
-      child.on("close", () => reject(new Error(`The server stopped:\n${log}`)));
+      child.on("close", () => reject(new Error(`The server stopped:\n${this.log}`)));
       createInterface(child.stdout).on("line", (line) => {
         const port = /listening on http:.*:(\d+)/.exec(line)?.[1];
         const signIn = /^Sign in: .*(\/sign-in\S+)/.exec(line)?.[1];

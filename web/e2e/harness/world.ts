@@ -107,7 +107,8 @@ export function useWorld(flags: readonly string[] = []): World {
     world.server = await Server.create(flags);
     world.browser = await chromium.launch(LAUNCH);
   });
-  afterEach(async () => {
+  afterEach(async ({ task }) => {
+    if (task.result?.state === "fail") console.error(`The server logged:\n${world.server.log}`);
     const people = world.people.splice(0);
     for (const { context, link } of people) {
       await context.close();

@@ -134,23 +134,25 @@ test("no property value breaks the canvas or the panels", async () => {
   const good = { ...box(0, 0, 50, 50), text: "Text", fills: solid("#00ff00"), strokes: solid("#00ff00") };
   await create({ type: "rectangle", name: "Witness", ...box(400, 400, 50, 50), fills: solid("#ff0000") });
 
-  for (const type of types) {
-    const id = await create({ type, ...good });
-    await tab.page.getByRole("treeitem").first().click();
-    await tab.page.evaluate(async (json) => {
-      const { id, keys, values, good } = JSON.parse(json);
-      const { file } = window.artel;
-      for (const value of values) {
-        // All the keys at once would hide most of them behind a zero size or opacity.
-        for (let part = 0; part < 4; part++) {
-          const props = keys.map((key: string, at: number) => [key, at % 4 === part ? value : good[key]]);
-          file.edit((tx) => tx.set(id, Object.fromEntries(props)));
-          await new Promise(requestAnimationFrame);
-        }
+  const ids: string[] = [];
+  for (const type of types) ids.push(await create({ type, ...good }));
+  await tab.drag([100, 100], [10, 10]);
+  await tab.page.evaluate(async (json) => {
+    const { ids, keys, values, good } = JSON.parse(json);
+    const { file } = window.artel;
+    for (const value of values) {
+      // All the keys at once would hide most of them behind a zero size or opacity.
+      for (let part = 0; part < 3; part++) {
+        const props = keys.map((key: string, at: number) => [key, at % 3 === part ? value : good[key]]);
+        file.edit((tx) => {
+          for (const id of ids) tx.set(id, Object.fromEntries(props));
+        });
+        await new Promise(requestAnimationFrame);
       }
-      file.edit((tx) => tx.delete(id));
-    }, JSON.stringify({ id, keys, values, good }));
-  }
+    }
+  }, JSON.stringify({ ids, keys, values, good }));
+  await tab.press("Delete");
+  expect(await tab.tree()).toBe("Witness");
   await tab.drag([425, 425], [525, 425]);
   expect([await tab.colorAt([425, 425]), await tab.colorAt([525, 425])]).toEqual(["none", "#ff0000"]);
 });

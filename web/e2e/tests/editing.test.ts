@@ -142,6 +142,8 @@ test("recolours by field and by picker, and adds a stroke", async () => {
   });
   expect(await tab.colorAt([150, 150])).toBe("#000000");
   await undoable(() => tab.page.getByRole("button", { name: "Add stroke" }).click());
+  await tab.press("Space");
+  expect((await tab.props("Rectangle 1"))?.strokes).toHaveLength(1);
   await tab.fill("Stroke colour", "f00");
   await undoable(() => tab.fill("Stroke width", "10"));
   expect(await tab.colorAt([97, 150])).toBe("#ff0000");

@@ -1,11 +1,29 @@
 import type { PropsInput, Transaction } from "@artel/client";
 import { contours, isPrimitive, type Layer } from "../document/layer";
+import { asFields, asList, type Fields } from "../document/values";
 import { measureText } from "../scene/text";
 
 /** Where an instance lacks a property it takes its component's, so there a removal is written as null. */
 export function setLook(tx: Transaction, { id, type }: Layer, props: PropsInput): void {
   const nulled = Object.entries(props).map(([key, value]) => [key, value ?? null]);
   tx.set(id, type === "instance" ? Object.fromEntries(nulled) : props);
+}
+
+/** New fills also replace those of a text's runs and a vector's regions, which would hide them. */
+export function setPaints(
+  tx: Transaction,
+  layer: Layer,
+  kind: "fills" | "strokes",
+  paints: readonly unknown[],
+): void {
+  const props: Record<string, unknown> = { [kind]: paints.length > 0 ? paints : undefined };
+  for (const key of kind === "fills" ? ["textRuns", "fillGeometry"] : []) {
+    const parts = asList(layer.props[key]).map(asFields);
+    const painted = ({ fills }: Fields): boolean => asList(fills).length > 0;
+    if (parts.some(painted))
+      props[key] = parts.map((part) => (painted(part) ? { ...part, fills: undefined } : part));
+  }
+  setLook(tx, layer, props as PropsInput);
 }
 
 /** Sets a radius or a stroke's width or position, and drops the stored geometry that this outdates. */

@@ -25,9 +25,16 @@ export function showShortcut(shortcut: string): string {
   return MAC ? keys.map((key) => MAC_NAMES[key] ?? key).join("") : shortcut.replace("Mod", "Ctrl");
 }
 
+/** A button keeps the focus after a click, but then Space must pan and not press it again. */
+let focusedByKeyboard = false;
+window.addEventListener("focusin", ({ target }) => {
+  focusedByKeyboard = target instanceof Element && target.matches(":focus-visible");
+});
+
 /** Whether a key press belongs to a field, menu or dialog and not to the canvas. */
-export function isForControl({ target, key }: KeyboardEvent): boolean {
+export function isForControl({ target, key, ctrlKey, metaKey }: KeyboardEvent): boolean {
   if (!(target instanceof Element)) return false;
-  if (target.closest("input:not([type=checkbox]), textarea, select, [role=menu], [role=dialog]")) return true;
-  return (key === "Enter" || key === " ") && target.matches(":is(button, a, input):focus-visible");
+  if (target.closest("input:not([type=checkbox]), textarea, [role=menu], [role=dialog]")) return true;
+  if (target.matches("select")) return !ctrlKey && !metaKey;
+  return (key === "Enter" || key === " ") && focusedByKeyboard && target.matches("button, a, input");
 }

@@ -46,7 +46,10 @@ export function drawLeaf(layer: Layer, picture: PictureSource): IUI {
   }
   const group = new FilteredGroup();
   group.add(parts);
-  addEffects(group, fills.length === 1 ? first : undefined, effects);
+  // A stroke that reaches beyond the fill is part of the shape that casts the shadow.
+  const overhang = strokes.length > 0 && layer.props.strokeAlign !== "inside";
+  const byContent = (overhang || fills.length > 1) && effects.shadows.every(({ spread }) => spread === 0);
+  addEffects(group, fills[0], effects, byContent);
   return place(group, layer);
 }
 
@@ -58,14 +61,15 @@ export function drawDerived({ layer, children, broken }: Derived, picture: Pictu
   return container.node;
 }
 
-/** A filled body casts the shadow, with its spread. Without one, the content does. */
-function addEffects(group: FilteredGroup, body: IUI | undefined, effects: Effects): void {
-  if (body) addShadows(body, effects);
-  group.setFilters(effects.blur, body ? [] : effects.shadows);
+/** Only a body's shadow can spread. Without a body, the content casts it. */
+function addEffects(group: FilteredGroup, body: IUI | undefined, effects: Effects, byContent = false): void {
+  if (body) addShadows(body, byContent ? { ...effects, shadows: [] } : effects);
+  group.setFilters(effects.blur, byContent || !body ? effects.shadows : []);
 }
 
+/** `box` keeps a shadow from showing through a translucent fill. */
 function addShadows(node: IUI, { shadows, innerShadows }: Effects): void {
-  if (shadows.length > 0) node.shadow = shadows;
+  if (shadows.length > 0) node.shadow = shadows.map((shadow) => ({ ...shadow, box: true }));
   if (innerShadows.length > 0) node.innerShadow = innerShadows;
 }
 

@@ -1,7 +1,7 @@
-import type { PropsInput, ValueInput } from "@artel/client";
+import type { PropsInput } from "@artel/client";
 import { Eye, EyeOff, Menu, Minus, Plus } from "lucide-react";
 import type { ReactNode } from "react";
-import { setLook, setOutline } from "../../actions/style";
+import { setOutline, setPaints } from "../../actions/style";
 import { asChoice, asColor, asFields, asList, asNumber, asString, type Fields } from "../../document/values";
 import { useEditor } from "../../editor/context";
 import { NumberField, Select } from "../../ui/Field";
@@ -27,10 +27,7 @@ export function Paints({ layers, kind, children }: PaintsProps): ReactNode {
   const { title, first } = KINDS[kind];
   const paints = common(layers, ({ props }) => asList(props[kind]));
   const write = (change: (paints: readonly unknown[]) => readonly unknown[]): void =>
-    editEach(editor, layers, (tx, layer) => {
-      const changed = change(asList(layer.props[kind])) as ValueInput[];
-      setLook(tx, layer, { [kind]: changed.length > 0 ? changed : undefined });
-    });
+    editEach(editor, layers, (tx, layer) => setPaints(tx, layer, kind, change(asList(layer.props[kind]))));
   const add = (): void => write((now) => (paints?.length ? [...now, FURTHER] : [first]));
   const rows = (paints ?? [])
     .slice(0, MOST_LISTED)
