@@ -2,10 +2,13 @@
 
 mod data;
 mod editor;
+mod generate;
 mod import;
 mod listen;
 mod options;
+mod remote;
 mod server;
+mod usage;
 
 use std::{io::IsTerminal, process::ExitCode};
 
@@ -32,6 +35,8 @@ enum Command {
     Serve(Box<ServeOptions>),
     /// Import a Figma .fig file
     Import(ImportOptions),
+    /// Make a seeded, realistic file of a given size
+    Generate(generate::GenerateOptions),
 }
 
 fn main() -> ExitCode {
@@ -69,6 +74,7 @@ fn run(command: Command) -> anyhow::Result<()> {
         match command {
             Command::Serve(options) => server::serve(&options).await,
             Command::Import(options) => import::run(&options).await,
+            Command::Generate(options) => generate::run(&options).await,
         }
     });
     // All that matters has been flushed. An import that is still computing must not delay the exit.

@@ -52,6 +52,7 @@ impl Server {
         let gate = Gate::start(&meta, &secret).await?;
 
         let mut registry = Registry::with_prefix("artel");
+        registry.register_collector(Box::new(crate::usage::Usage(blobs.clone())));
         let (host_config, gateway_config) = (options.host(), options.gateway());
         let files = Files::new(meta.clone(), Arc::new(journal), blobs);
         let host = Host::start(files.clone(), host_config, &mut registry);

@@ -3,6 +3,7 @@
 mod budget;
 mod error;
 mod fig;
+pub mod generate;
 mod kiwi;
 mod unpack;
 mod warnings;

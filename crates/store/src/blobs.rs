@@ -1,6 +1,12 @@
 //! Immutable blobs, kept apart by file so that a hash alone reaches nothing.
 
-use std::{path::Path as FilePath, sync::Arc};
+use std::{
+    path::Path as FilePath,
+    sync::{
+        Arc,
+        atomic::{AtomicU64, Ordering},
+    },
+};
 
 use artel_document::{Damaged, Hash};
 use bytes::Bytes;
@@ -22,11 +28,16 @@ pub enum Shelf {
 }
 
 #[derive(Clone)]
-pub struct Blobs(Arc<dyn ObjectStore>);
+pub struct Blobs(Arc<dyn ObjectStore>, Arc<AtomicU64>);
 
 impl Blobs {
     pub fn new(store: Arc<dyn ObjectStore>) -> Blobs {
-        Blobs(store)
+        Blobs(store, Arc::default())
+    }
+
+    /// What has been put since the start, as it is kept.
+    pub fn written_bytes(&self) -> u64 {
+        self.1.load(Ordering::Relaxed)
     }
 
     pub fn folder(path: &FilePath) -> Result<Blobs, Error> {
@@ -45,7 +56,9 @@ impl Blobs {
             }
         })
         .await?;
+        let length = stored.len() as u64;
         self.0.put(&path(file, shelf, hash), stored.into()).await.map_err(failed)?;
+        self.1.fetch_add(length, Ordering::Relaxed);
         Ok(hash)
     }
 

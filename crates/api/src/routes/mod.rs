@@ -4,6 +4,7 @@ mod blobs;
 pub mod changes;
 mod document;
 mod files;
+mod generate;
 mod imports;
 mod inbox;
 mod live;
@@ -29,6 +30,7 @@ pub fn all() -> OpenApiRouter<App> {
         .merge(changes::routes())
         .merge(document::routes())
         .merge(files::routes())
+        .merge(generate::routes())
         .merge(imports::routes())
         .merge(inbox::routes())
         .merge(live::routes())

@@ -73,6 +73,7 @@ const ROUTES: &[(&str, &str, Need, u16)] = &[
     ("GET /files", "", Account, 200),
     ("POST /files", NAME, Account, 201),
     ("POST /files", r#"{"name": "N", "project": "{project}"}"#, Team(TeamRole::Edit), 201),
+    ("POST /generated-files", r#"{"bytes": 65536}"#, Admin, 201),
     ("POST /imports", "{card.fig}", Account, 201),
     ("POST /imports?project={project}", "{card.fig}", Team(TeamRole::Edit), 201),
     ("POST /generated-files", "{}", Admin, 422),
