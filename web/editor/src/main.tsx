@@ -3,10 +3,13 @@ import "./ui/ui.css";
 import { Tooltip } from "radix-ui";
 import { StrictMode } from "react";
 import { createRoot } from "react-dom/client";
+import { watchSession } from "./account/session";
 import { installApp } from "./install";
 import { Routes } from "./routes";
 import { CrashGuard } from "./ui/CrashGuard";
 import { Notices } from "./ui/Notices";
+
+watchSession();
 
 createRoot(document.getElementById("app") ?? document.body).render(
   <StrictMode>

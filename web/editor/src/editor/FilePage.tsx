@@ -1,7 +1,6 @@
 import { ArtelError, type ArtelFile, openFile } from "@artel/client";
 import { type ReactNode, useEffect, useState } from "react";
-import { DownloadEdits } from "../panels/DownloadEdits";
-import { rememberFile } from "../recent";
+import { DownloadEdits, downloadEdits } from "../panels/DownloadEdits";
 import { notify } from "../ui/Notices";
 import { HomeLink, Splash } from "../ui/Splash";
 import { EditorContext } from "./context";
@@ -58,7 +57,6 @@ export function FilePage({ id }: { id: string }): ReactNode {
 function start(file: ArtelFile, signal: AbortSignal): Editor {
   const editor = new Editor(file);
   window.artel = { file, editor };
-  rememberFile(file);
   const stopSharing = sharePresence(editor);
   file.on("refused", (refusals) => {
     for (const message of new Set(refusals.map(describeRefusal))) notify(message);
@@ -72,11 +70,20 @@ function start(file: ArtelFile, signal: AbortSignal): Editor {
     window.artel = undefined;
     editor.detach();
     // With no browser storage the outbox lives only in this page, so the file stays open until it is empty.
-    if (wouldLoseEdits(file)) await file.saved().catch(() => undefined);
+    if (wouldLoseEdits(file)) await file.saved().catch(() => offerEdits(file));
     window.removeEventListener("beforeunload", warn);
     await file.close();
   });
   return editor;
+}
+
+/** Access or the sign-in has ended, and the edits are kept nowhere else. */
+function offerEdits(file: ArtelFile): void {
+  const edits = file.exportUnsaved();
+  notify("Some edits could not be saved, and this browser cannot keep them.", {
+    label: "Download my edits",
+    run: () => downloadEdits(file.name, edits),
+  });
 }
 
 function wouldLoseEdits({ unsaved, problems }: ArtelFile): boolean {

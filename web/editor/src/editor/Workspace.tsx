@@ -2,6 +2,7 @@ import "./editor.css";
 import { Tabs } from "radix-ui";
 import type { ReactNode } from "react";
 import { Canvas } from "../canvas/Canvas";
+import { useCommentFeed } from "../comments/useCommentFeed";
 import { Layers } from "../panels/layers/Layers";
 import { Pages } from "../panels/Pages";
 import { Problems } from "../panels/Problems";
@@ -17,6 +18,7 @@ export function Workspace(): ReactNode {
   const page = useEditorState((state) => state.page);
   const open = useEditorState((state) => state.sidePanel ?? SIDE_PANELS[0]?.id);
   useShortcuts(editor);
+  useCommentFeed(editor);
   return (
     <div className="workspace">
       <TopBar />

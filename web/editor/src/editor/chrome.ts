@@ -5,10 +5,16 @@ import { Cursors } from "../canvas/Cursors";
 import { FrameLabels } from "../canvas/FrameLabels";
 import { Selection } from "../canvas/Selection";
 import { TextEditor } from "../canvas/TextEditor";
+import { CommentsPanel } from "../comments/CommentsPanel";
+import { Inbox } from "../comments/Inbox";
+import { Pins } from "../comments/Pins";
+import { COMMENTS } from "../comments/state";
+import { commentTool } from "../comments/tool";
 import { Avatars } from "../panels/Avatars";
 import { Design } from "../panels/design/Design";
 import { SaveStatus } from "../panels/SaveStatus";
 import { ZoomMenu } from "../panels/ZoomMenu";
+import { ShareButton } from "../share/FileBar";
 import { SHAPE_TOOLS } from "../tools/draw";
 import { handTool } from "../tools/hand";
 import { moveTool } from "../tools/move";
@@ -22,16 +28,31 @@ export interface SidePanel {
 }
 
 /** At the right of the top bar, from left to right. */
-export const TOP_BAR_ACTIONS: Record<string, ComponentType> = { SaveStatus, Avatars, ZoomMenu };
+export const TOP_BAR_ACTIONS: Record<string, ComponentType> = {
+  SaveStatus,
+  Avatars,
+  Inbox,
+  ShareButton,
+  ZoomMenu,
+};
 
 /** The tabs at the right. `state.sidePanel` names the open one. */
-export const SIDE_PANELS: readonly SidePanel[] = [{ id: "design", label: "Design", Content: Design }];
+export const SIDE_PANELS: readonly SidePanel[] = [
+  { id: "design", label: "Design", Content: Design },
+  { id: COMMENTS, label: "Comments", Content: CommentsPanel },
+];
 
 /**
  * Over the canvas, from back to front, in screen coordinates. They let the pointer through, except for
  * elements with the class `control`, which also keep it from the tool.
  */
-export const CANVAS_OVERLAYS: Record<string, ComponentType> = { FrameLabels, Selection, TextEditor, Cursors };
+export const CANVAS_OVERLAYS: Record<string, ComponentType> = {
+  FrameLabels,
+  Selection,
+  TextEditor,
+  Pins,
+  Cursors,
+};
 
 /** The toolbar, from left to right. `state.tool` names the one in hand. */
-export const TOOLS: readonly Tool[] = [moveTool, handTool, ...SHAPE_TOOLS, textTool];
+export const TOOLS: readonly Tool[] = [moveTool, handTool, ...SHAPE_TOOLS, textTool, commentTool];

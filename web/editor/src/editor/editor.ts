@@ -131,8 +131,10 @@ export class Editor {
       typing: undefined,
     });
     if (camera) this.update({ camera });
-    const search = page === this.file.pages[0]?.id ? "" : `?page=${page}`;
-    history.replaceState(history.state, "", location.pathname + search);
+    const url = new URL(location.href);
+    if (page === this.file.pages[0]?.id) url.searchParams.delete("page");
+    else url.searchParams.set("page", page);
+    history.replaceState(history.state, "", url.href.replace(/(?<=[?&]page=\d+)%3A/, ":"));
     try {
       await this.file.loadPage(page);
       if (this.state.page !== page) return;

@@ -1,105 +1,98 @@
+import "./files.css";
 import "./home.css";
-import { ArtelError } from "@artel/client";
-import { CloudOff, Plus, Upload } from "lucide-react";
-import { type ReactNode, useCallback, useEffect, useRef, useState } from "react";
-import { useLocation } from "wouter";
-import { describeError } from "../editor/words";
-import { recentFiles } from "../recent";
-import { notify } from "../ui/Notices";
-import { Splash } from "../ui/Splash";
-import { createFile, type FileSummary, listFiles } from "./api";
-import { FileGrid } from "./FileGrid";
-import { Imports, useImports } from "./Imports";
-import { useFileDrop } from "./useFileDrop";
+import type { ReactNode } from "react";
+import { Link, Route, Switch } from "wouter";
+import { AccountMenu } from "../account/AccountMenu";
+import { People } from "../account/People";
+import { Settings } from "../account/Settings";
+import { needsSetUp, SetUpPrompt } from "../account/SetUp";
+import { hasAccount, type User } from "../account/session";
+import { UnsentReminder } from "../account/unsent";
+import { Inbox } from "../comments/Inbox";
+import { FileBrowser, GuestFiles } from "./FileBrowser";
+import { Imports } from "./Imports";
+import { Page } from "./Page";
+import { Sidebar } from "./Sidebar";
+import { TeamMembers } from "./TeamMembers";
+import { ProjectPage, TeamPage } from "./TeamPages";
+import { type Team, useTeams } from "./teams";
 
-interface Listing {
-  files: readonly FileSummary[];
-  next?: string | null;
-  error?: unknown;
-}
-
-export function Home(): ReactNode {
-  const [, navigate] = useLocation();
-  const [listing, setListing] = useState<Listing>();
-  const picker = useRef<HTMLInputElement>(null);
-
-  const load = useCallback(async (before?: Listing): Promise<void> => {
-    try {
-      const { items, next } = await listFiles(before?.next ?? undefined);
-      setListing({ files: [...(before?.files ?? []), ...items], next });
-    } catch (error) {
-      setListing({ files: recentFiles(), error });
-    }
-  }, []);
-  useEffect(() => {
-    const refresh = (): void => void load();
-    refresh();
-    window.addEventListener("online", refresh);
-    return () => window.removeEventListener("online", refresh);
-  }, [load]);
-
-  const { imports, start, dismiss } = useImports(() => load());
-  const dropping = useFileDrop(start);
-  const create = (): Promise<void> =>
-    createFile("Untitled").then(
-      ({ id }) => navigate(`/files/${id}`),
-      (error: unknown) => notify(`No file was made. ${describeError(error)}`),
-    );
-
-  if (listing?.error instanceof ArtelError && listing.error.status === 401) {
-    return (
-      <Splash title="Sign in to Artel">
-        <p>Open the sign-in link that the server printed when it started.</p>
-      </Splash>
-    );
-  }
+/** Everything outside a file. */
+export function Home({ user }: { user: User }): ReactNode {
+  const account = hasAccount(user);
+  const teams = useTeams(account);
+  const found = (page: ReactNode): ReactNode => page ?? (teams.status === "loading" ? null : <Missing />);
+  const withTeam = (id: string, page: (team: Team) => ReactNode): ReactNode =>
+    found(teams.value?.filter((team) => team.id === id).map(page)[0]);
+  const withProject = (id: string): ReactNode => {
+    const team = teams.value?.find(({ projects }) => projects.some((project) => project.id === id));
+    const project = team?.projects.find((each) => each.id === id);
+    return found(team && project && <ProjectPage key={id} team={team} project={project} />);
+  };
   return (
     <div className="home">
-      <title>Files – Artel</title>
       <header>
-        <img src="/icon.svg" alt="" width={28} height={28} />
-        <strong className="brand">Artel</strong>
-        <button type="button" className="button" onClick={() => picker.current?.click()}>
-          <Upload /> Import
-        </button>
-        <button type="button" className="button primary" onClick={create}>
-          <Plus /> New file
-        </button>
-        <input
-          ref={picker}
-          type="file"
-          accept=".fig"
-          multiple
-          hidden
-          onChange={({ target }) => {
-            void start([...(target.files ?? [])]);
-            target.value = "";
-          }}
-        />
+        <Link href="/" className="brand">
+          <img src="/icon.svg" alt="" width={28} height={28} />
+          <strong>Artel</strong>
+        </Link>
+        <Inbox />
+        <AccountMenu user={user} />
       </header>
+      {account && <Sidebar user={user} teams={teams} />}
       <main>
-        <Imports imports={imports} dismiss={dismiss} />
-        <h1>Files</h1>
-        {listing?.error !== undefined && (
-          <div className="banner" role="alert">
-            <CloudOff />
-            <p>{describeError(listing.error)} Files that you have opened in this browser still work.</p>
-            <button type="button" className="button" onClick={() => load()}>
-              Try again
-            </button>
-          </div>
-        )}
-        {listing && <FileGrid files={listing.files} />}
-        {listing?.files.length === 0 && !listing.error && (
-          <p className="empty">No files yet. Make a new one, or drop a Figma .fig file here.</p>
-        )}
-        {listing?.next && (
-          <button type="button" className="button" onClick={() => load(listing)}>
-            Show more
-          </button>
-        )}
+        {needsSetUp(user) && <SetUpPrompt />}
+        <UnsentReminder user={user.id} />
+        <Imports />
+        <Switch>
+          <Route path="/account">
+            <Settings user={user} />
+          </Route>
+          {!account && (
+            <Route>
+              <GuestFiles />
+            </Route>
+          )}
+          <Route path="/">
+            <FileBrowser key="all" title="Files" filter={{}} addTo={null} />
+          </Route>
+          <Route path="/drafts">
+            <FileBrowser key="drafts" title="Drafts" filter={{ owner: user.id }} addTo={null} />
+          </Route>
+          <Route path="/shared">
+            <FileBrowser
+              key="shared"
+              title="Shared with me"
+              filter={{ shared: true }}
+              empty="Nothing has been shared with you yet."
+            />
+          </Route>
+          <Route path="/trash">
+            <FileBrowser key="trash" title="Trash" filter={{ trashed: true }} empty="The trash is empty." />
+          </Route>
+          <Route path="/teams/:id">
+            {({ id }) =>
+              withTeam(id, (team) => <TeamPage key={id} team={team} me={user} onChanged={teams.refresh} />)
+            }
+          </Route>
+          <Route path="/teams/:id/members">
+            {({ id }) => withTeam(id, (team) => <TeamMembers key={id} team={team} />)}
+          </Route>
+          <Route path="/projects/:id">{({ id }) => withProject(id)}</Route>
+          <Route path="/people">{user.admin ? <People me={user} /> : <Missing />}</Route>
+          <Route>
+            <Missing />
+          </Route>
+        </Switch>
       </main>
-      {dropping && <div className="drop-target">Drop .fig files to import them</div>}
     </div>
+  );
+}
+
+function Missing(): ReactNode {
+  return (
+    <Page title="There is no such page">
+      <p className="empty">It does not exist, you have no access to it, or the server cannot be reached.</p>
+    </Page>
   );
 }

@@ -1,46 +1,49 @@
+import type { Schemas } from "@artel/client/api";
 import { CircleCheck, LoaderCircle, TriangleAlert, X } from "lucide-react";
-import { type ReactNode, useRef, useState } from "react";
+import type { ReactNode } from "react";
 import { Link } from "wouter";
+import { create } from "zustand";
+import { useSession } from "../account/session";
+import { api } from "../api";
 import { describeError } from "../editor/words";
-import { type Imported, importFile } from "./api";
 
 interface Import {
   key: number;
   name: string;
-  result?: Imported;
+  result?: Schemas["Import"];
   error?: string;
 }
 
-export interface ImportQueue {
-  imports: readonly Import[];
-  start(files: readonly File[]): Promise<void>;
-  dismiss(key: number): void;
+/** Imports go on while their owner looks at other pages. */
+const useImports = create<readonly Import[]>(() => []);
+let counter = 0;
+
+useSession.subscribe(({ status }) => status === "changing" && useImports.setState([], true));
+
+export async function importFiles(files: readonly File[], project: string | null): Promise<void> {
+  const queued = files.map((file) => ({ key: counter++, name: file.name, file }));
+  useImports.setState((all) => [...queued.map(({ key, name }) => ({ key, name })), ...all], true);
+  for (const { key, file } of queued) {
+    if (!useImports.getState().some((each) => each.key === key)) return;
+    const outcome = await api
+      .post("/imports", { name: file.name.replace(/\.fig$/i, ""), project: project ?? undefined, body: file })
+      .then(
+        (result) => ({ result }),
+        (error: unknown) => ({ error: describeError(error) }),
+      );
+    useImports.setState(
+      (all) => all.map((each) => (each.key === key ? { ...each, ...outcome } : each)),
+      true,
+    );
+  }
 }
 
-export function useImports(onImported: () => void): ImportQueue {
-  const [imports, setImports] = useState<readonly Import[]>([]);
-  const counter = useRef(0);
-  const settle = (key: number, outcome: Partial<Import>): void =>
-    setImports((all) => all.map((each) => (each.key === key ? { ...each, ...outcome } : each)));
-  return {
-    imports,
-    dismiss: (key) => setImports((all) => all.filter((each) => each.key !== key)),
-    async start(files) {
-      const queued = files.map((file) => ({ key: counter.current++, name: file.name, file }));
-      setImports((all) => [...queued, ...all]);
-      for (const { key, file } of queued) {
-        try {
-          settle(key, { result: await importFile(file, file.name.replace(/\.fig$/i, "")) });
-          onImported();
-        } catch (error) {
-          settle(key, { error: describeError(error) });
-        }
-      }
-    },
-  };
+function dismiss(key: number): void {
+  useImports.setState((all) => all.filter((each) => each.key !== key), true);
 }
 
-export function Imports({ imports, dismiss }: Omit<ImportQueue, "start">): ReactNode {
+export function Imports(): ReactNode {
+  const imports = useImports();
   return (
     <ul className="imports" aria-label="Imports" aria-live="polite">
       {imports.map(({ key, name, result, error }) => (

@@ -6,18 +6,17 @@ import { TOP_BAR_ACTIONS } from "../editor/chrome";
 import { HELP, HISTORY, LAYER, ORDER } from "../editor/commands";
 import { useCanEdit, useEditor, useFileState } from "../editor/context";
 import { showShortcut } from "../editor/keys";
+import { FileName } from "../share/FileBar";
 import { IconButton } from "../ui/IconButton";
 import { CommandItems, MENU } from "./CommandItems";
 
 export function TopBar(): ReactNode {
   const { file } = useEditor();
-  const name = useFileState(({ name }) => name);
   const canUndo = useFileState(({ canUndo }) => canUndo);
   const canRedo = useFileState(({ canRedo }) => canRedo);
   const canEdit = useCanEdit();
   return (
     <header className="top-bar">
-      <title>{`${name} – Artel`}</title>
       <div>
         <DropdownMenu.Root modal={false}>
           <DropdownMenu.Trigger className="button quiet" aria-label="Main menu">
@@ -53,12 +52,7 @@ export function TopBar(): ReactNode {
           </>
         )}
       </div>
-      <div className="file-name">
-        <Link href="/">Files</Link>
-        <span aria-hidden>/</span>
-        <h1>{name}</h1>
-        {!canEdit && <span className="badge">View only</span>}
-      </div>
+      <FileName />
       <div className="actions">
         {Object.entries(TOP_BAR_ACTIONS).map(([key, Action]) => (
           <Action key={key} />
