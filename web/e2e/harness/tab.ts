@@ -59,8 +59,9 @@ export class Tab {
 
   /** In the form and order of the server's `document` route. */
   async objects(): Promise<ArtelObject[]> {
-    const json = await this.page.evaluate(() => {
+    const json = await this.page.evaluate(async () => {
       const { file } = window.artel;
+      await Promise.all(file.children("0:0").map((page) => file.loadPage(page)));
       const below = (id: string): unknown[] =>
         file.children(id).flatMap((child) => [file.get(child), ...below(child)]);
       return JSON.stringify(below("0:0"));

@@ -13,6 +13,7 @@ test("24,000 edits made offline survive a reload and a trimmed journal", { timeo
   const file = await world.import(CARD_FIG);
   const [ada, adaPerson] = await world.join(file, "Ada");
   const [ben] = await world.join(file, "Ben");
+  await world.converged(file, ada, ben);
   await ada.stored();
   await adaPerson.setOffline(true);
 

@@ -5,8 +5,8 @@ import { asColor } from "../document/values";
 import { toPage, toScreen } from "../editor/camera";
 import { useEditor, useEditorState, useRevision } from "../editor/context";
 
-/** In screen pixels. A narrower frame has no room for its name. */
-const NARROWEST = 28;
+/** In screen pixels. The name of a smaller frame would only cover its neighbours. */
+const SMALLEST = { width: 28, height: 14 };
 
 /** The names above artboards, by which they can be picked and dragged. */
 export function FrameLabels(): ReactNode {
@@ -26,7 +26,11 @@ export function FrameLabels(): ReactNode {
   const artboards = (parent: string): Layer[] =>
     model
       .children(parent)
-      .filter((layer) => isFrame(layer) && !layer.hidden && layer.width * camera.zoom >= NARROWEST)
+      .filter((layer) => isFrame(layer) && !layer.hidden)
+      .filter(
+        ({ width, height }) =>
+          width * camera.zoom >= SMALLEST.width && height * camera.zoom >= SMALLEST.height,
+      )
       .filter((layer) => overlaps(seen, model.bounds([layer])))
       .flatMap((layer) => (layer.type === "section" ? [layer, ...artboards(layer.id)] : layer));
   const dark = Number.parseInt(asColor(model.layer(page)?.props.background, "#ffffff").slice(3, 5), 16) < 128;

@@ -21,6 +21,7 @@ const MOST_REMOVALS = 2000;
 
 /** Keeps a Leafer tree equal to one page of the document. */
 export class Scene {
+  readonly #file: ArtelFile;
   readonly #model: Model;
   readonly #leafer: Leafer;
   readonly #root: IGroup = new Group();
@@ -37,6 +38,7 @@ export class Scene {
   #scheduled = false;
 
   constructor(view: HTMLElement, file: ArtelFile, model: Model) {
+    this.#file = file;
     this.#model = model;
     this.#leafer = new Leafer({ view, hittable: false, maxFPS: 0 });
     this.#leafer.add(this.#root);
@@ -109,7 +111,7 @@ export class Scene {
       this.show(this.#page);
       return;
     }
-    const parents = new Set(this.#model.layers(displaced).map((layer) => layer.parent));
+    const parents = new Set(displaced.flatMap((id) => this.#file.get(id)?.parent ?? []));
     for (const ids of [displaced, parents, this.#changed]) for (const id of ids) this.#redrawUsersOf(id);
 
     for (const id of displaced) this.#erase(id);
