@@ -80,7 +80,7 @@ fn encode_runs(ids: Vec<Id>) -> IdRuns {
     runs
 }
 
-fn decode_runs(runs: &IdRuns) -> Option<Vec<RangeInclusive<Id>>> {
+pub fn decode_runs(runs: &IdRuns) -> Option<Vec<RangeInclusive<Id>>> {
     let mut previous = Id::ROOT;
     let decode = |(index, &session_step): (usize, &u32)| {
         let from = if session_step == 0 { previous.counter } else { 0 };

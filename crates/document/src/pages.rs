@@ -59,6 +59,7 @@ impl Document {
         };
         let content_of = |id: Id| self.get(id).map(Object::page).or_else(|| find(id));
         let is_page = |id: Id| self.get(id).is_some_and(|object| object.partition() == Partition::Pages);
+        let is_condition = |operation: &Operation| matches!(operation.kind, Some(Kind::Expect(_)));
 
         let mut needed = HashSet::default();
         // Each change to a page object can make one more page the first visible one.
@@ -67,7 +68,7 @@ impl Document {
         for operation in operations {
             let id = operation.id.unwrap_or_default();
             needed.extend(page_of(id));
-            page_changes += usize::from(is_page(id));
+            page_changes += usize::from(is_page(id) && !is_condition(operation));
             match &operation.kind {
                 Some(Kind::Create(create)) => {
                     let parent = create.place.as_ref().map_or(Id::ROOT, |place| place.parent_id());
@@ -82,17 +83,19 @@ impl Document {
                 Some(Kind::Move(to)) => {
                     needed.extend(to.place.as_ref().and_then(|place| content_of(place.parent_id())))
                 }
-                Some(Kind::Delete(_)) => {
+                Some(Kind::Delete(_) | Kind::Erase(_)) => {
                     needed.extend([Id::ATTIC].into_iter().chain(content_of(id)));
                     may_use_first_page |= is_page(id) || created.contains(&id);
                     deletes = true;
                 }
-                Some(Kind::Set(_)) | None => {}
+                Some(Kind::Expect(expect)) => needed.extend(content_of(id).filter(|_| expect.whole)),
+                Some(Kind::Set(_) | Kind::PlaceAttic(_)) | None => {}
             }
         }
         if may_use_first_page {
             needed.extend(self.visible_pages().take(page_changes + 1).map(|page| page.id));
-            needed.extend(operations.iter().filter_map(|operation| operation.id).filter(|&id| is_page(id)));
+            let changes = operations.iter().filter(|operation| !is_condition(operation));
+            needed.extend(changes.filter_map(|operation| operation.id).filter(|&id| is_page(id)));
         }
         let mut needed: Vec<Id> = needed.into_iter().collect();
         needed.sort_unstable();

@@ -38,7 +38,7 @@ impl Document {
         }
     }
 
-    fn search(&self, parent: Id, position: &Position) -> Result<usize, usize> {
+    pub(crate) fn search(&self, parent: Id, position: &Position) -> Result<usize, usize> {
         self.children(parent).binary_search_by(|id| self.position_of(Some(id)).cmp(&Some(position)))
     }
 

@@ -111,6 +111,11 @@ impl Document {
         self.nodes.get(&id).map(|node| Object { id, node, keys: &self.keys })
     }
 
+    /// In no order, connected to a page or not.
+    pub fn objects(&self) -> impl Iterator<Item = Object<'_>> {
+        self.nodes.iter().map(|(&id, node)| Object { id, node, keys: &self.keys })
+    }
+
     pub fn len(&self) -> usize {
         self.nodes.len()
     }

@@ -52,7 +52,15 @@ impl Model {
             Kind::Set(set) => self.set(id, set)?,
             Kind::Create(create) => self.create(id, create, tally)?,
             Kind::Move(to) => self.move_to(id, to, tally)?,
-            Kind::Delete(delete) => self.delete(id, &delete.seen, tally)?,
+            Kind::Delete(delete) => self.delete(id, &delete.seen, true, tally)?,
+            Kind::Erase(erase) => self.delete(id, &erase.seen, false, tally)?,
+            Kind::PlaceAttic(place) => {
+                let position = self.claim(place, id, tally);
+                self.place(id, Id::ROOT, position);
+            }
+            Kind::Expect(expect) => {
+                require(self.0.get(&id).map(|object| object.parent) == expect.parent, Reason::ValueChanged)?
+            }
         }
         if self.0.values().all(|object| object.parent != Id::ATTIC) {
             self.0.remove(&Id::ATTIC);
@@ -107,10 +115,16 @@ impl Model {
         Ok(())
     }
 
-    fn delete(&mut self, id: Id, seen: &[Id], tally: &mut Tally) -> Result<(), Reason> {
+    fn delete(
+        &mut self,
+        id: Id,
+        seen: &[Id],
+        keep_components: bool,
+        tally: &mut Tally,
+    ) -> Result<(), Reason> {
         self.check_change(id, None, &[])?;
         require(self.visible_pages() != [id], Reason::LastPage)?;
-        if self.0[&id].parent == Id::ATTIC && self.0[&id].props["type"] == "component" {
+        if keep_components && self.0[&id].parent == Id::ATTIC && self.0[&id].props["type"] == "component" {
             return Ok(());
         }
         tally.count_if(
@@ -118,6 +132,12 @@ impl Model {
             Event::Escaped,
         );
         let named = [&[id], seen].concat();
+        if !keep_components {
+            // They are about to go, and go like anything else.
+            for doomed in named.iter().filter(|&&other| self.is_within(other, id)).collect::<Vec<_>>() {
+                self.0.entry(*doomed).and_modify(|object| _ = object.props.insert("type".into(), json!("")));
+            }
+        }
         let mut doomed = Vec::new();
         self.visit(id, &named, None, &mut doomed, tally);
         self.0.retain(|id, _| !doomed.contains(id));

@@ -152,7 +152,7 @@ impl Oracle {
 fn named_by_deletes<'a>(operations: impl Iterator<Item = &'a Operation>) -> BTreeSet<Id> {
     let mut named = BTreeSet::from([Id::ATTIC]);
     for operation in operations {
-        if let Some(Kind::Delete(delete)) = &operation.kind {
+        if let Some(Kind::Delete(delete) | Kind::Erase(delete)) = &operation.kind {
             named.extend(operation.id.iter().chain(&delete.seen));
         }
     }

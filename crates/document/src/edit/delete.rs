@@ -20,14 +20,14 @@ enum Survivor {
 }
 
 impl Edit<'_> {
-    pub(super) fn delete(&mut self, id: Id, seen: &[Id]) -> Result<(), Reason> {
+    pub(super) fn delete(&mut self, id: Id, seen: &[Id], keep_components: bool) -> Result<(), Reason> {
         let object = self.editable(id, None)?;
         self.check_not_last_page(object)?;
-        if object.parent() == Id::ATTIC && object.kind() == Some("component") {
+        if keep_components && object.parent() == Id::ATTIC && object.kind() == Some("component") {
             return Ok(());
         }
 
-        let (page, (deleted, survivors)) = (object.page(), self.sort_out(id, seen));
+        let (page, (deleted, survivors)) = (object.page(), self.sort_out(id, seen, keep_components));
         let mut last_rescued = HashMap::default();
         for survivor in survivors {
             match survivor {
@@ -49,7 +49,7 @@ impl Edit<'_> {
     }
 
     /// What goes and what must be moved out of the way, each depth first.
-    fn sort_out(&self, root: Id, seen: &[Id]) -> (Vec<Id>, Vec<Survivor>) {
+    fn sort_out(&self, root: Id, seen: &[Id], keep_components: bool) -> (Vec<Id>, Vec<Survivor>) {
         let seen: HashSet<Id> = seen.iter().copied().collect();
         let (mut deleted, mut survivors) = (Vec::new(), Vec::new());
         let mut stack: Vec<(Id, Option<Gap>)> = vec![(root, None)];
@@ -58,7 +58,7 @@ impl Edit<'_> {
             let gap_below = if id != root && !seen.contains(&id) {
                 survivors.extend(gap.map(|gap| Survivor::Unseen(id, gap)));
                 None
-            } else if object.kind() == Some("component") {
+            } else if keep_components && object.kind() == Some("component") {
                 survivors.push(Survivor::Component(id));
                 continue;
             } else {

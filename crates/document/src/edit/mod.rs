@@ -5,11 +5,13 @@
 
 mod change;
 mod delete;
+mod expect;
 mod inverse;
 mod rules;
 
 use artel_protocol::{Effect, Operation, Refusal, operation::Kind};
 
+pub(crate) use self::expect::digest;
 use crate::{Document, Limits, Prop, Reason, tree::OBJECT_BYTES};
 
 pub struct Edit<'a> {
@@ -39,11 +41,19 @@ impl<'a> Edit<'a> {
 
     /// Applies a batch to the document.
     pub fn run(mut self, operations: &[Operation]) -> Outcome {
+        let conditions = match expect::check(self.document, operations) {
+            Ok(conditions) => conditions,
+            Err(reason) => {
+                self.outcome.refusals.push(Refusal { first: 0, count: u32::MAX, reason: reason.into() });
+                return self.outcome;
+            }
+        };
         // All that adds to the file is judged together, so that a paste is not cut off half way.
         // A delete may have made room, so what follows it is judged again.
-        let mut index = 0;
-        for stretch in operations.split_inclusive(|operation| matches!(operation.kind, Some(Kind::Delete(_))))
-        {
+        let mut index = conditions as u32;
+        let deletes =
+            |operation: &Operation| matches!(operation.kind, Some(Kind::Delete(_) | Kind::Erase(_)));
+        for stretch in operations[conditions..].split_inclusive(deletes) {
             let growth: u64 = stretch.iter().map(|operation| self.growth(operation)).sum();
             let full = self.document.bytes().saturating_add(growth) > self.limits.file_bytes;
             for operation in stretch {
@@ -68,7 +78,10 @@ impl<'a> Edit<'a> {
             Kind::Set(set) => self.set(id, set),
             Kind::Create(create) => self.create(id, create),
             Kind::Move(to) => self.move_object(id, to),
-            Kind::Delete(delete) => self.delete(id, &delete.seen),
+            Kind::Delete(delete) => self.delete(id, &delete.seen, true),
+            Kind::Erase(erase) => self.delete(id, &erase.seen, false),
+            Kind::PlaceAttic(place) => self.place_attic(id, place),
+            Kind::Expect(_) => Err(Reason::Invalid),
         }
     }
 
@@ -89,7 +102,7 @@ impl<'a> Edit<'a> {
             Some(Kind::Set(set)) => added(&set.key, &set.value),
             Some(Kind::Create(create)) => OBJECT_BYTES + all(&create.props),
             Some(Kind::Move(to)) => all(&to.props),
-            Some(Kind::Delete(_)) | None => 0,
+            _ => 0,
         }
     }
 

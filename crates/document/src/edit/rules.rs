@@ -79,6 +79,14 @@ impl Edit<'_> {
         Ok(())
     }
 
+    pub(super) fn place_attic(&mut self, id: Id, place: &Place) -> Result<(), Reason> {
+        let (parent, position) = self.check_place(id, Some(place))?;
+        refuse_if(id != Id::ATTIC || parent != Id::ROOT, Reason::Invalid)?;
+        refuse_if(self.document.get(id).is_none(), Reason::Missing)?;
+        self.relocate(id, parent, self.document.free_position(parent, position, id), Vec::new());
+        Ok(())
+    }
+
     pub(super) fn editable(&self, id: Id, assumed_parent: Option<Id>) -> Result<Object<'_>, Reason> {
         let object = self.document.get(id).ok_or(Reason::Missing)?;
         refuse_if(id == Id::ATTIC, Reason::Fixed)?;

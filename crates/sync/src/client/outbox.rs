@@ -191,6 +191,6 @@ fn weight(operation: &Operation) -> usize {
         Some(Kind::Create(create)) => props(&create.props),
         Some(Kind::Move(to)) => props(&to.props),
         Some(Kind::Delete(delete)) => 10 * delete.seen.len(),
-        None => 0,
+        _ => 0,
     }
 }

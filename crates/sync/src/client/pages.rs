@@ -52,7 +52,7 @@ impl Client {
             Kind::Create(create) => create.place.as_ref()?.parent,
             Kind::Move(to) => to.place.as_ref()?.parent,
             Kind::Delete(_) => operation.id,
-            Kind::Set(_) => None,
+            _ => None,
         });
         self.wanted.extend(pages.filter(|&page| confirmed.document.is_absent(page)));
     }

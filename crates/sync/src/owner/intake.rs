@@ -28,7 +28,10 @@ impl Owner {
     /// Whether the next [`Owner::advance`] may take long enough to hold up other files on its thread.
     pub fn has_slow_work(&self) -> bool {
         let structural = |operation: &Operation| {
-            matches!(operation.kind, Some(operation::Kind::Move(_) | operation::Kind::Delete(_)))
+            matches!(
+                operation.kind,
+                Some(operation::Kind::Move(_) | operation::Kind::Delete(_) | operation::Kind::Erase(_))
+            )
         };
         let mut waiting =
             self.ready.iter().filter_map(|socket| self.members.get(socket)).flat_map(|m| &m.waiting);
