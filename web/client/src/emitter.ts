@@ -27,7 +27,7 @@ export class Emitter<Events> {
 }
 
 /** A listener's error is reported as uncaught, as the platform's own events do. */
-function call<Event>(listener: Listener<Event>, event: Event): void {
+export function call<Event>(listener: Listener<Event>, event: Event): void {
   try {
     listener(event);
   } catch (error) {

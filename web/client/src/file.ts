@@ -1,10 +1,9 @@
-import { ROOT } from "./document/id.js";
+import { checkId, ROOT } from "./document/id.js";
 import { toWrites } from "./document/value.js";
 import { Emitter } from "./emitter.js";
 import { ArtelError, invalid } from "./error.js";
 import { exportOperations } from "./export.js";
-import { isFinal } from "./net/access.js";
-import { retry } from "./net/backoff.js";
+import { Content } from "./net/content.js";
 import { isDenial } from "./net/http.js";
 import { Link, type LinkParts } from "./net/link.js";
 import { Keeper, type Storage } from "./offline/keeper.js";
@@ -25,10 +24,11 @@ const MOST_UNSAVED_WEIGHT = 512 << 20;
 /** How long `close` gives unsaved edits on a working connection. */
 const CLOSE_WAIT_MS = 3000;
 
-const ASSET_ATTEMPTS = 3;
-
 export interface FileParts extends LinkParts {
   readonly id: string;
+  readonly isVersion: boolean;
+  /** Aborted when the file is closed. */
+  readonly lifetime: AbortController;
   /** A string says why there is none although it was asked for. */
   readonly storage: Storage | string | undefined;
 }
@@ -36,6 +36,7 @@ export interface FileParts extends LinkParts {
 /** The public face of the state machine, its link and its storage. */
 export class OpenFile implements api.ArtelFile {
   readonly link: Link;
+  readonly content: Content;
   readonly keeper: Keeper | undefined;
   readonly presence: api.Presence;
   problems: readonly api.Problem[] = [];
@@ -43,7 +44,6 @@ export class OpenFile implements api.ArtelFile {
   private readonly client: Client;
   private readonly saving: Saving;
   private readonly events = new Emitter<api.FileEvents>();
-  private readonly lifetime = new AbortController();
   private readonly abandoned: Batch[] = [];
   private refusals: api.Refusal[] = [];
   private knownPages: readonly api.ArtelObject[] = [];
@@ -57,7 +57,7 @@ export class OpenFile implements api.ArtelFile {
     private readonly parts: FileParts,
     private readonly onUpdate: () => void,
   ) {
-    const { client, access, storage } = parts;
+    const { client, access, storage, loader, blobs, lifetime } = parts;
     this.client = client;
     this.link = new Link(parts, {
       updated: () => this.update(false),
@@ -65,11 +65,16 @@ export class OpenFile implements api.ArtelFile {
         this.keeper?.saved(batch);
         this.refusals = this.refusals.concat(refusalsOf(batch.sent()));
       },
+      loadPage: (page, manifest) => void this.content.load(page, manifest),
       abandoned: (batches) => this.abandoned.push(...batches),
       stored: () => this.keeper?.stored(),
     });
-    const owner = { profile: () => access.profile, updated: () => this.link.pumpSoon() };
-    this.keeper = typeof storage === "object" ? new Keeper(storage, client, owner) : undefined;
+    const isReachable = (): boolean => this.link.isReachable;
+    const updated = (): void => this.link.pumpSoon();
+    blobs.isReachable = isReachable;
+    this.content = new Content(client, loader, lifetime.signal, { isReachable, updated });
+    const owner = { profile: () => access.profile, updated };
+    this.keeper = typeof storage === "object" ? new Keeper(storage, client, loader, owner) : undefined;
     this.saving = new Saving(client.outbox, () =>
       this.status === "closed"
         ? new ArtelError("closed", "The file was closed with edits unsaved")
@@ -85,7 +90,7 @@ export class OpenFile implements api.ArtelFile {
       },
     };
     this.announced = { status: [], others: client.presence.others };
-    globalThis.addEventListener?.("online", () => this.link.hurry(), { signal: this.lifetime.signal });
+    globalThis.addEventListener?.("online", () => this.link.hurry(), { signal: this.parts.lifetime.signal });
   }
 
   get id(): string {
@@ -127,29 +132,46 @@ export class OpenFile implements api.ArtelFile {
   }
 
   get(id: api.ObjectId): api.ArtelObject | undefined {
-    return this.view.document.get(id)?.snapshot();
+    return this.view.get(id)?.snapshot();
   }
 
   children(id: api.ObjectId): readonly api.ObjectId[] {
     return this.view.children(id);
   }
 
-  async loadPage(id: api.ObjectId): Promise<void> {
-    if (this.view.document.get(id)?.parent !== ROOT)
-      throw new ArtelError("missing", `There is no page ${id}`);
+  get seq(): number {
+    return this.client.shown?.confirmed.mark.seq ?? 0;
+  }
+
+  isLoaded(id: api.ObjectId): boolean {
+    const { document } = this.view;
+    return document.get(id) !== undefined && !document.isAbsent(id);
+  }
+
+  async loadPage(id: api.ObjectId, options: { onProgress?: (fraction: number) => void } = {}): Promise<void> {
+    await this.content.request({ page: checkId(id), onProgress: options.onProgress });
+  }
+
+  async loadComponents(ids?: readonly api.ObjectId[]): Promise<readonly api.ObjectId[]> {
+    const library = this.client.shown?.library;
+    library?.want(ids?.map(checkId));
+    await this.content.request({ page: undefined });
+    return library?.definitions() ?? [];
   }
 
   async loadAsset(hash: string): Promise<Blob> {
     if (!/^[0-9a-f]{64}$/.test(hash)) throw invalid(`${JSON.stringify(hash)} is not a SHA-256 hash in hex`);
-    const { http, access } = this.parts;
-    const { signal } = this.lifetime;
-    const attempt = async (): Promise<Blob> =>
-      http.download(await access.forDownload(this.client.session, signal), `assets/${hash}`, signal);
-    return retry(signal, attempt, (error, failures) => failures < ASSET_ATTEMPTS && !isFinal(error));
+    const { bytes, type } = await this.parts.blobs.asset(hash);
+    return new Blob([bytes], { type });
   }
 
   edit(build: (tx: api.Transaction) => void): api.Edit {
-    return this.change(() => this.client.edit((draft) => transact(draft, build)));
+    const checkLoaded = (id: api.ObjectId): void => {
+      if (id === ROOT || this.view.document.get(id) || !this.client.shown?.confirmed.document.absent.size)
+        return;
+      throw new ArtelError("not-loaded", `Object ${id} is gone, or is on a page that is not loaded`);
+    };
+    return this.change(() => this.client.edit((draft) => transact(draft, build, checkLoaded)));
   }
 
   undo(): api.Edit {
@@ -205,7 +227,7 @@ export class OpenFile implements api.ArtelFile {
     if (this.status === "online" && this.unsaved > 0) {
       await within(CLOSE_WAIT_MS, undefined, () => this.saved()).catch(() => undefined);
     }
-    this.lifetime.abort(new ArtelError("closed", "The file is closed"));
+    this.parts.lifetime.abort(new ArtelError("closed", "The file is closed"));
     this.link.stop("closed");
     await this.keeper?.close();
   }
@@ -217,6 +239,7 @@ export class OpenFile implements api.ArtelFile {
 
   private change(make: () => Receipt | undefined): api.Edit {
     if (this.closing || this.status === "closed") throw new ArtelError("closed", "The file is closed");
+    if (this.parts.isVersion) throw new ArtelError("read-only", "A version cannot be edited");
     if (this.editing) throw invalid("An edit's callback cannot start another edit, or undo one");
     if (this.client.outbox.batches.reduce((sum, batch) => sum + batch.weight, 0) > MOST_UNSAVED_WEIGHT) {
       throw new ArtelError(
@@ -241,9 +264,11 @@ export class OpenFile implements api.ArtelFile {
     if (isDenial(link.halt) || client.isOnline) keeper?.keepFile(client.isOnline);
     keeper?.update();
     this.saving.settle();
+    this.content.update();
     this.problems = findProblems(this.problems, {
       client,
       link,
+      content: this.content,
       storageProblem: typeof storage === "string" ? storage : keeper?.problem,
       unsaved: this.unsaved,
       abandoned: countEdits(this.abandoned),

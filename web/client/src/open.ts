@@ -1,10 +1,14 @@
+import { Arrival, CACHED_WAIT_MS, OPEN_ATTEMPTS } from "./arrival.js";
 import { readOperation } from "./document/wire.js";
 import { ArtelError, messageOf } from "./error.js";
 import { exportOperations } from "./export.js";
 import { OpenFile } from "./file.js";
 import { Operations } from "./gen/artel/document.js";
+import { Manifest } from "./gen/artel/storage.js";
+import { fromHex } from "./hex.js";
 import { Access } from "./net/access.js";
 import { retry } from "./net/backoff.js";
+import { Blobs } from "./net/blobs.js";
 import { Http, isDenial, type Profile, type Ticket } from "./net/http.js";
 import { Loader } from "./net/loader.js";
 import { Cache, type Cached } from "./offline/cache.js";
@@ -12,14 +16,9 @@ import { below, Database } from "./offline/database.js";
 import type { Storage } from "./offline/keeper.js";
 import { Client } from "./sync/client.js";
 import { DEFAULT_CONFIG } from "./sync/config.js";
-import { abortable, deferred, within } from "./time.js";
+import { Replica } from "./sync/replica.js";
+import { abortable, within } from "./time.js";
 import type { ArtelFile, OpenOptions } from "./types.js";
-
-/** With no copy of the file to fall back on. The waits between them add up to about 5 s. */
-const OPEN_ATTEMPTS = 6;
-
-/** How long each step waits for the server before the cached file is shown instead. */
-const CACHED_WAIT_MS = 2000;
 
 /** The range from which the server draws sessions too. */
 const SESSIONS = { first: 2 ** 24, last: 2 ** 32 - 2 };
@@ -28,40 +27,55 @@ const SESSIONS = { first: 2 ** 24, last: 2 ** 32 - 2 };
 export async function openFile(options: OpenOptions): Promise<ArtelFile> {
   const { signal } = options;
   const http = new Http(options);
+  const isVersion = options.version !== undefined;
   const offline = options.offline ?? ("document" in globalThis || "WorkerGlobalScope" in globalThis);
-  const wanted = offline ? findStorage(http.fileUrl) : undefined;
+  const wanted = offline && !isVersion ? findStorage(http.fileUrl) : undefined;
   const storage = typeof wanted === "object" ? wanted : undefined;
   const loader = new Loader(storage?.cache);
-  const ready = deferred<void>();
+  const lifetime = new AbortController();
   let file: OpenFile | undefined;
   try {
     const reading = storage?.cache.load(loader).catch(() => undefined);
     const ticket = await firstTicket(http, reading, signal);
     const cached = await reading;
-    const client = new Client(ticket?.session ?? drawSession(), DEFAULT_CONFIG, cached?.replica);
-    const access = new Access(http, (ticket ?? cached?.profile) as Profile, ticket);
-    file = new OpenFile({ id: options.file, client, http, access, loader, storage: wanted }, () => {
-      const link = file?.link;
-      if (!link) return;
-      if (client.isOnline || link.status === "online") ready.resolve();
-      else if (link.status === "revoked") ready.reject(link.halt);
-      else if (client.view && (link.status === "offline" || !cached)) ready.resolve();
-      else if (link.loadError || link.failures >= OPEN_ATTEMPTS)
-        ready.reject(link.loadError ?? link.lastError);
-    });
-    ready.promise.catch(() => undefined);
+    const session = ticket?.session ?? drawSession();
+    const access = new Access(http, session, (ticket ?? cached?.profile) as Profile, ticket);
+    const blobs = new Blobs(http, access, lifetime.signal);
+    loader.blobs = blobs;
+    const replica = isVersion ? await abortable(loadVersion(loader, ticket), signal) : cached?.replica;
+    const client = new Client(session, DEFAULT_CONFIG, replica);
+    const parts = {
+      id: options.file,
+      isVersion,
+      lifetime,
+      client,
+      http,
+      access,
+      loader,
+      blobs,
+      storage: wanted,
+    };
+    const arrival = new Arrival(client, cached !== undefined);
+    const opened = new OpenFile(parts, () => arrival.check(opened));
+    file = opened;
     await file.keeper?.start(cached);
-    file.link.start(ticket);
-    if (cached) await within(CACHED_WAIT_MS, signal, () => ready.promise).catch(ignoreTimeout);
-    else await abortable(ready.promise, signal);
+    if (isVersion) file.link.startWithoutSocket();
+    else file.link.start(ticket);
+    await abortable(arrival.wait(file, options.page, signal), signal);
     return file;
   } catch (error) {
     if (storage && isDenial(error)) await afterDenial(error, storage, http, signal).catch(() => undefined);
     await file?.close();
+    lifetime.abort(error);
     storage?.database.close();
     if (error instanceof ArtelError || signal?.aborted) throw error;
     throw new ArtelError("unreachable", `The file cannot be opened: ${messageOf(error)}`, { cause: error });
   }
+}
+
+async function loadVersion(loader: Loader, ticket: Ticket | undefined): Promise<Replica> {
+  const manifest = Manifest.decode(fromHex(ticket?.manifest ?? ""));
+  return new Replica(manifest, await loader.pages(manifest));
 }
 
 /** A string says why there is none. */
@@ -121,8 +135,4 @@ function drawSession(): number {
     const [session = 0] = crypto.getRandomValues(new Uint32Array(1));
     if (session >= SESSIONS.first && session <= SESSIONS.last) return session;
   }
-}
-
-function ignoreTimeout(error: unknown): void {
-  if (!(error instanceof ArtelError && error.code === "timeout")) throw error;
 }

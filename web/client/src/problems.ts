@@ -1,11 +1,13 @@
 import { messageOf } from "./error.js";
-import type { Link } from "./net/link.js";
+import type { Content } from "./net/content.js";
+import { isLoadError, type Link } from "./net/link.js";
 import type { Client } from "./sync/client.js";
 import type { Problem } from "./types.js";
 
 export interface Circumstances {
   readonly client: Client;
   readonly link: Link;
+  readonly content: Content;
   readonly storageProblem: string | undefined;
   readonly unsaved: number;
   /** Edits of closed tabs whose sessions cannot be resumed. */
@@ -31,7 +33,8 @@ export function findProblems(known: readonly Problem[], now: Circumstances): rea
     const cause = link.halt?.message ?? "another user has the session in which they were made";
     add("stranded", `${stranded} ${stranded === 1 ? "edit" : "edits"} cannot be saved: ${cause}`);
   }
-  if (link.loadError) add("load", link.loadError.message);
+  const loadError = link.loadError ?? [...now.content.errors.values()].find(isLoadError);
+  if (loadError) add("load", loadError.message);
   if (client.presence.isTooLarge) {
     add("presence", `Presence is not sent while it passes the limit of ${client.presence.mostBytes} bytes.`);
   }

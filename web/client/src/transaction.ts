@@ -2,14 +2,25 @@ import { checkId } from "./document/id.js";
 import { toKey, toWrites, type Write } from "./document/value.js";
 import { invalid } from "./error.js";
 import type { Draft } from "./sync/draft.js";
-import type { Transaction } from "./types.js";
+import type { ObjectId, Transaction } from "./types.js";
 
-/** Runs `build` with a transaction that checks what it is given and passes it to the draft. */
-export function transact(draft: Draft, build: (tx: Transaction) => unknown): void {
+/**
+ * Runs `build` with a transaction that checks what it is given and passes it to the draft. `checkLoaded` is
+ * called for the objects whose surroundings an operation is made from.
+ */
+export function transact(
+  draft: Draft,
+  build: (tx: Transaction) => unknown,
+  checkLoaded: (id: ObjectId) => void,
+): void {
   let ended = false;
   const open = (): Draft => {
     if (ended) throw invalid("This transaction has ended: make all its calls inside the callback");
     return draft;
+  };
+  const loaded = (id: ObjectId): ObjectId => {
+    checkLoaded(checkId(id));
+    return id;
   };
   const tx: Transaction = {
     create({ parent, props = {}, index }) {
@@ -22,9 +33,9 @@ export function transact(draft: Draft, build: (tx: Transaction) => unknown): voi
       open().set(checkId(id), writes);
     },
     move(id, { parent, index, props = {} }) {
-      open().move(checkId(id), checkId(parent), checkIndex(index), toWrites(props));
+      open().move(loaded(id), loaded(parent), checkIndex(index), toWrites(props));
     },
-    delete: (id) => open().delete(checkId(id)),
+    delete: (id) => open().delete(loaded(id)),
   };
   try {
     const result = build(tx);

@@ -137,8 +137,17 @@ export interface ArtelFile {
   get(id: ObjectId): ArtelObject | undefined;
   /** Back to front. The same array until the order changes. */
   children(id: ObjectId): readonly ObjectId[];
-  /** Resolves when the page's objects can be read and edited. */
-  loadPage(id: ObjectId): Promise<void>;
+  /** The last change from the server that is shown. */
+  readonly seq: number;
+  /** Of a page: its content is here. Of another object: it is here, and not just for reading. */
+  isLoaded(id: ObjectId): boolean;
+  /** Resolves when the page's objects can be read and edited. `onProgress` is given 0 to 1. */
+  loadPage(id: ObjectId, options?: { onProgress?: (fraction: number) => void }): Promise<void>;
+  /**
+   * Makes components and styles on pages that are not loaded readable: these, or else all.
+   * Resolves with the ids of all that are readable in that way.
+   */
+  loadComponents(ids?: readonly ObjectId[]): Promise<readonly ObjectId[]>;
   /** The bytes of an image that the file refers to. */
   loadAsset(hash: string): Promise<Blob>;
 
@@ -169,6 +178,10 @@ export interface OpenOptions {
   server?: string | URL;
   /** The file's id. */
   file: string;
+  /** The page to load first. By default, or if there is no such page, the first visible one. */
+  page?: ObjectId;
+  /** Opens this version of the file, for reading only. */
+  version?: string;
   /** An API key. With neither `key` nor `auth`, a browser's cookie is used. */
   key?: string;
   /** Fetches a grant from the application's own back end. Called for each new token. */

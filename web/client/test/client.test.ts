@@ -7,10 +7,11 @@ import { toWrites } from "../src/document/value.js";
 import { readProps, writeProps } from "../src/document/wire.js";
 import type { Effect } from "../src/gen/artel/document.js";
 import { type ClientMessage, type PresenceFrame, Welcome } from "../src/gen/artel/socket.js";
-import { Entry } from "../src/gen/artel/storage.js";
+import { Entry, Manifest } from "../src/gen/artel/storage.js";
 import { type Change, type PropsInput, ROOT, type Transaction } from "../src/index.js";
 import { Client } from "../src/sync/client.js";
 import { DEFAULT_CONFIG } from "../src/sync/config.js";
+import { Replica } from "../src/sync/replica.js";
 import type { View } from "../src/sync/view.js";
 import { transact } from "../src/transaction.js";
 import { Mirror, objectsOf, type Readable } from "./support/mirror.js";
@@ -30,7 +31,7 @@ class Bench implements Readable {
     document.insert(PAGE, { parent: ROOT, position: "O" }, [["type", "page"]]);
     document.insert(BOX, { parent: PAGE, position: "O" }, [["x", 0]]);
     document.insert(OTHER, { parent: PAGE, position: "P" }, []);
-    this.client = new Client(OWN, DEFAULT_CONFIG, { document, mark: { lock: 0, seq: 0 } });
+    this.client = new Client(OWN, DEFAULT_CONFIG, new Replica(Manifest.decode(NOTHING), document));
     this.view = this.client.view as View;
     this.connect();
   }
@@ -46,14 +47,17 @@ class Bench implements Readable {
   }
 
   edit(build: (tx: Transaction) => void): Change | undefined {
-    this.client.edit((draft) => transact(draft, build));
+    this.client.edit((draft) => transact(draft, build, () => undefined));
     return this.view.takeChange(true);
   }
 
   entry(session: number, batch: number, ...effects: Effect[]): Change | undefined {
     const entries = [{ ...Entry.decode(NOTHING), seq: ++this.seq, session, batch, effects }];
     this.client.receive({
-      kind: { $case: "frame", value: { lock: 0, entries, saved: this.seq, storageFailing: false } },
+      kind: {
+        $case: "frame",
+        value: { lock: 0, entries, saved: this.seq, storageFailing: false, checkpoint: undefined },
+      },
     });
     return this.view.takeChange(false);
   }

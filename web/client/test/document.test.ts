@@ -1,5 +1,6 @@
 import { describe, expect, test } from "vitest";
-import { assemble, decodeChunk } from "../src/document/chunk.js";
+import { DecodedChunk } from "../src/document/chunk.js";
+import { Document } from "../src/document/document.js";
 import { decodeValue, encodeValue, ValueReader } from "../src/document/msgpack.js";
 import { between, isPosition } from "../src/document/position.js";
 import { readReason } from "../src/document/reason.js";
@@ -116,8 +117,11 @@ describe("a chunk", () => {
     shapes: [{ columns: [0] }],
     columns: [{ key: "type", values: Buffer.concat([encodeValue("page"), encodeValue("frame")]) }],
   };
-  const load = (changes: Partial<Chunk>): ReturnType<typeof assemble> =>
-    assemble([decodeChunk(Chunk.encode({ ...chunk, ...changes }).finish())]);
+  function load(changes: Partial<Chunk>): Document {
+    const document = new Document();
+    document.addBelow("0:0", new DecodedChunk(Chunk.encode({ ...chunk, ...changes }).finish()).nodes);
+    return document;
+  }
 
   test("gives its objects", () => {
     expect(load({}).get("7:2")?.snapshot()).toEqual({

@@ -23,7 +23,7 @@ describe("opening", () => {
     expect(a.pages).toBe(a.pages);
     await a.loadPage(pageOf(a));
     await expect(a.loadPage(add(a))).rejects.toMatchObject({ code: "missing" });
-    await expect(a.loadAsset("0".repeat(64))).rejects.toMatchObject({ status: 404 });
+    await expect(a.loadAsset("0".repeat(64))).rejects.toMatchObject({ code: "unavailable" });
   });
 
   test("rejects with no access, with no server, and when it is called off", async () => {

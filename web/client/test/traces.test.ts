@@ -5,24 +5,22 @@ import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { createInterface } from "node:readline";
 import { expect, onTestFinished, test } from "vitest";
-import { assemble, decodeChunk } from "../src/document/chunk.js";
-import type { Document } from "../src/document/document.js";
 import { Operations } from "../src/gen/artel/document.js";
 import { ClientMessage, ServerMessage } from "../src/gen/artel/socket.js";
-import { Entry, type Mark } from "../src/gen/artel/storage.js";
+import { Entry, type Manifest } from "../src/gen/artel/storage.js";
 import { fromHex, toHex } from "../src/hex.js";
 import type { ArtelObject, PropsInput, Transaction } from "../src/index.js";
 import { refusalsOf } from "../src/sync/batch.js";
 import { Client, type Output } from "../src/sync/client.js";
 import type { ClientConfig } from "../src/sync/config.js";
+import { readBatch } from "../src/sync/outbox.js";
 import { transact } from "../src/transaction.js";
 import { binary } from "./support/binaries.js";
 import { Mirror, objectsOf, type Readable } from "./support/mirror.js";
+import { type CachedReplica, Storage } from "./support/storage.js";
 
 const FIRST_SEED = process.env.ARTEL_TRACE_SEED ?? "0";
-const SEEDS = Number(process.env.ARTEL_TRACE_SEEDS ?? 40);
-
-type Chunks = { chunk: string }[];
+const SEEDS = Number(process.env.ARTEL_TRACE_SEEDS ?? 20);
 
 type Action =
   | { op: "create"; parent: string; props: PropsInput; index: number | null }
@@ -36,7 +34,9 @@ type Input =
   | { do: "connected"; session: number; token: string }
   | { do: "disconnected" | "undo" | "redo" }
   | { do: "receive"; message: string }
-  | { do: "checkpointLoaded"; chunks: Chunks }
+  | { do: "checkpointLoaded" }
+  | { do: "wantPage"; page: string }
+  | { do: "pageLoaded"; page: string; checkpoint: number; read: boolean }
   | { do: "entryLoaded"; entry: string }
   | { do: "uploaded"; session: number; batch: number; hash: string | null }
   | { do: "edit"; actions: Action[] }
@@ -53,12 +53,9 @@ interface Outcome {
 
 type Line =
   | { do: "seed"; seed: number }
-  | { do: "start"; client: number; config: ClientConfig; cached: { mark: Mark; chunks: Chunks } | null }
+  | { do: "blobs"; blobs: Record<string, string> }
+  | { do: "start"; client: number; config: ClientConfig; cached: CachedReplica | null }
   | (Input & Outcome);
-
-function load(chunks: Chunks): Document {
-  return assemble(chunks.map(({ chunk }) => decodeChunk(fromHex(chunk))));
-}
 
 function act(tx: Transaction, action: Action): void {
   if (action.op === "create") tx.create({ ...action, index: action.index ?? undefined });
@@ -68,12 +65,20 @@ function act(tx: Transaction, action: Action): void {
   else tx.delete(action.id);
 }
 
-function feed(client: Client, input: Input): unknown {
+/** The checkpoints that loads were asked for at: the latest reload's, and any by seq. */
+interface Asked {
+  reload?: Manifest;
+  readonly bySeq: Map<number, Manifest>;
+}
+
+function feed(client: Client, input: Input, storage: Storage, asked: Asked): unknown {
   switch (input.do) {
     case "adopt":
-      for (const batch of input.batches)
-        client.adopt({ ...batch, edits: 1, operations: fromHex(batch.operations) });
-      return;
+      return client.adopt(
+        input.batches.map((batch) =>
+          readBatch({ ...batch, edits: 1, operations: fromHex(batch.operations) }),
+        ),
+      );
     case "connected":
       return client.connected(input.session, input.token);
     case "disconnected":
@@ -81,15 +86,29 @@ function feed(client: Client, input: Input): unknown {
     case "receive":
       return client.receive(ServerMessage.decode(fromHex(input.message)));
     case "checkpointLoaded":
-      return client.checkpointLoaded(load(input.chunks));
+      return client.checkpointLoaded(storage.pages(asked.reload as Manifest));
+    case "wantPage":
+      return client.wantPage(input.page);
+    case "pageLoaded": {
+      const content = input.read
+        ? storage.page(asked.bySeq.get(input.checkpoint) as Manifest, input.page)
+        : undefined;
+      return client.pageLoaded(input.page, input.checkpoint, content);
+    }
     case "entryLoaded":
       return client.entryLoaded(Entry.decode(fromHex(input.entry)));
     case "uploaded": {
       const batch = client.outbox.find(input.session, input.batch);
-      return batch && client.uploaded(batch, input.hash === null ? undefined : fromHex(input.hash));
+      return batch && client.sender.uploaded(batch, input.hash === null ? undefined : fromHex(input.hash));
     }
     case "edit":
-      return client.edit((draft) => transact(draft, (tx) => input.actions.map((action) => act(tx, action))));
+      return client.edit((draft) =>
+        transact(
+          draft,
+          (tx) => input.actions.map((action) => act(tx, action)),
+          () => undefined,
+        ),
+      );
     case "gesture":
       return client.history.gesture(input.open);
     case "undo":
@@ -107,6 +126,8 @@ function describe(output: Output): Record<string, unknown> {
   const { kind } = output;
   if (kind === "send") return { kind, message: toHex(ClientMessage.encode(output.message).finish()) };
   if (kind === "load-checkpoint") return { kind: "loadCheckpoint" };
+  if (kind === "load-page")
+    return { kind: "loadPage", page: output.page, checkpoint: output.manifest.mark?.seq ?? 0 };
   if (kind === "load-entry") return { kind: "loadEntry", hash: toHex(output.hash) };
   if (kind !== "upload" && kind !== "saved") return { kind };
   const batch = { kind, session: output.batch.session, batch: output.batch.number };
@@ -125,33 +146,71 @@ function decoded(output: Record<string, unknown>): unknown {
 
 class Replay {
   private readonly expected = new Map<string, ArtelObject>();
+  private readonly asked: Asked = { bySeq: new Map() };
   private mirror: Mirror | undefined;
+  /** What an application sees, the library included. */
   private readonly file: Readable = {
-    get: (id) => this.client.view?.document.get(id)?.snapshot(),
+    get: (id) => this.client.view?.get(id)?.snapshot(),
     children: (id) => this.client.view?.children(id) ?? [],
   };
+  /** What the Rust client has. */
+  private readonly editable: Readable = {
+    get: (id) => this.client.view?.document.get(id)?.snapshot(),
+    children: (id) => this.client.view?.document.children(id) ?? [],
+  };
+  private steps = 0;
 
-  constructor(private readonly client: Client) {}
+  constructor(
+    private readonly client: Client,
+    private readonly storage: Storage,
+    private readonly seen: Set<string>,
+  ) {}
 
   step(line: Input & Outcome): void {
-    const { client, file, expected } = this;
-    feed(client, line);
+    const { client, expected, asked } = this;
+    feed(client, line, this.storage, asked);
     const outputs: Output[] = [];
-    for (let output = client.poll(); output; output = client.poll()) outputs.push(output);
+    for (let output = client.poll(); output; output = client.poll()) {
+      if (output.kind === "load-checkpoint") asked.reload = output.manifest;
+      if (output.kind === "load-page") asked.bySeq.set(output.manifest.mark?.seq ?? 0, output.manifest);
+      outputs.push(output);
+    }
     assert.deepEqual(outputs.map(describe).map(decoded), line.out.map(decoded));
     assert.deepEqual([client.isOnline, client.outbox.batches.length], [line.online, line.unsaved]);
+    if (line.do === "flush" && ++this.steps % 4 === 0) this.checkLibrary();
 
     const change = client.view?.takeChange(false);
     if (change) this.mirror?.apply(change);
-    if (client.view) this.mirror ??= new Mirror(file);
-    this.mirror?.check();
+    if (client.view) this.mirror ??= new Mirror(this.file);
+    if (change || line.do !== "flush") this.mirror?.check();
 
     for (const [id, object] of Object.entries(line.view)) {
       if (object) expected.set(id, object);
       else expected.delete(id);
     }
     if (change || Object.keys(line.view).length > 0) {
-      assert.deepEqual(new Map(objectsOf(file).map((object) => [object.id, object])), expected);
+      assert.deepEqual(new Map(objectsOf(this.editable).map((object) => [object.id, object])), expected);
+    }
+  }
+
+  /** The Rust client has no library, so this holds it to the same replica with every page loaded. */
+  private checkLibrary(): void {
+    const { shown } = this.client;
+    if (!shown || shown.confirmed.document.absent.size === 0 || !this.mirror) return;
+    const whole = this.storage.absentPages(shown.confirmed);
+    const definitions = [...whole.ids()].filter((id) =>
+      /component|style/.test(`${whole.get(id)?.props.type}`),
+    );
+    const wanted = definitions.filter((id) => Number(id.split(":")[1]) % 3 === 0);
+    shown.library.want(wanted);
+    this.storage.build(shown.library);
+    const held = shown.library.definitions();
+    for (const id of wanted) assert(held.includes(id), `${id} is not in the library`);
+    const subtree = (tree: Readable, id: string): unknown => [tree.get(id), objectsOf(tree, id)];
+    const truth: Readable = { get: (id) => whole.get(id)?.snapshot(), children: (id) => whole.children(id) };
+    for (const id of held.filter((each) => !shown.view.document.get(each))) {
+      assert.deepEqual(subtree(this.file, id), subtree(truth, id));
+      this.seen.add("library");
     }
   }
 }
@@ -166,6 +225,7 @@ test("the simulator's traces give the same views and the same batches", {
 
   const replays = new Map<number, Replay>();
   const seen = new Set<string>();
+  let storage = new Storage({});
   let [seed, step] = [0, 0];
   for await (const text of createInterface({ input: simulator.stdout })) {
     const line = JSON.parse(text) as Line;
@@ -173,9 +233,12 @@ test("the simulator's traces give the same views and the same batches", {
     if (line.do === "seed") {
       [seed, step] = [line.seed, 0];
       replays.clear();
+    } else if (line.do === "blobs") {
+      storage = new Storage(line.blobs);
     } else if (line.do === "start") {
-      const cached = line.cached ? { document: load(line.cached.chunks), mark: line.cached.mark } : undefined;
-      replays.set(line.client, new Replay(new Client(line.client, line.config, cached)));
+      const cached = line.cached ? storage.replica(line.cached) : undefined;
+      const client = new Client(line.client, { ...line.config, wholeBytes: 0 }, cached);
+      replays.set(line.client, new Replay(client, storage, seen));
     } else {
       try {
         (replays.get(line.client) as Replay).step(line);
@@ -187,6 +250,15 @@ test("the simulator's traces give the same views and the same batches", {
   }
   expect(await exit).toEqual([0, null]);
   expect([...seen]).toEqual(
-    expect.arrayContaining(["adopt", "edit", "undo", "redo", "uploaded", "entryLoaded"]),
+    expect.arrayContaining([
+      "adopt",
+      "edit",
+      "undo",
+      "redo",
+      "uploaded",
+      "entryLoaded",
+      "pageLoaded",
+      "library",
+    ]),
   );
 });

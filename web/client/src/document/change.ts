@@ -54,8 +54,13 @@ export class Changes {
     }
   }
 
+  isInAttic(id: ObjectId): boolean {
+    return this.document.get(ATTIC) !== undefined && this.document.pageOf(id) === ATTIC;
+  }
+
   /** An empty attic would make a document differ from itself after a delete and its undo. */
   pruneAttic(): void {
-    if (this.document.get(ATTIC) && this.document.children(ATTIC).length === 0) this.document.remove(ATTIC);
+    const { document } = this;
+    if (!document.isAbsent(ATTIC) && document.children(ATTIC).length === 0) document.remove(ATTIC);
   }
 }

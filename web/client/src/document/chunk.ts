@@ -1,12 +1,12 @@
 import { damaged } from "../error.js";
 import { Chunk } from "../gen/artel/storage.js";
-import type { Value } from "../types.js";
+import type { ObjectId, Value } from "../types.js";
 import { checkFormatVersion } from "../versions.js";
-import { Document } from "./document.js";
 import { readId } from "./id.js";
 import { ValueReader } from "./msgpack.js";
 import { Node, type PropSource } from "./node.js";
 import { isPosition } from "./position.js";
+import { addReference, isReferenceKey } from "./reference.js";
 import { FORBIDDEN_KEY } from "./value.js";
 
 interface Column {
@@ -14,8 +14,12 @@ interface Column {
   readonly reader: ValueReader;
 }
 
-/** Notes where each object's values lie, and decodes them when they are first asked for. */
-class Columns implements PropSource {
+/** A chunk's objects. It notes where each object's values lie, and decodes them when they are first asked for. */
+export class DecodedChunk implements PropSource {
+  /** Any number of documents may hold them. */
+  readonly nodes: Node[] = [];
+  /** The components and styles that they refer to. */
+  readonly references = new Set<ObjectId>();
   private readonly columns: Column[];
   private readonly shapes: Column[][];
   private readonly shapeIndexes: number[];
@@ -23,14 +27,16 @@ class Columns implements PropSource {
   private readonly starts: Uint32Array;
   private readonly offsets: Uint32Array;
 
-  constructor(chunk: Chunk) {
+  constructor(bytes: Uint8Array) {
+    const chunk = Chunk.decode(bytes);
+    checkFormatVersion("A chunk", chunk.version);
     this.columns = chunk.columns.map(({ key, values }) => ({ key, reader: new ValueReader(values) }));
     this.shapes = chunk.shapes.map((shape) => shape.columns.map((index) => need(this.columns[index])));
     this.shapeIndexes = chunk.shapeIndexes;
     const values = this.shapeIndexes.reduce((sum, index) => sum + need(this.shapes[index]).length, 0);
-    const bytes = this.columns.reduce((sum, { reader }) => sum + reader.bytes.length, 0);
+    const valueBytes = this.columns.reduce((sum, { reader }) => sum + reader.bytes.length, 0);
     const forbidden = this.columns.some(({ key }) => key === FORBIDDEN_KEY);
-    check(values <= bytes && !forbidden && this.shapeIndexes.length === chunk.positions.length);
+    check(values <= valueBytes && !forbidden && this.shapeIndexes.length === chunk.positions.length);
 
     this.starts = new Uint32Array(this.shapeIndexes.length);
     this.offsets = new Uint32Array(values);
@@ -43,6 +49,11 @@ class Columns implements PropSource {
       }
     }
     check(this.columns.every(({ reader }) => reader.at === reader.bytes.length));
+
+    for (const { reader } of this.columns.filter(({ key }) => isReferenceKey(key))) {
+      for (reader.at = 0; reader.at < reader.bytes.length; ) addReference(this.references, reader.read());
+    }
+    this.readObjects(chunk);
   }
 
   decode(index: number): Record<string, Value> {
@@ -58,37 +69,23 @@ class Columns implements PropSource {
   private shapeOf(index: number): Column[] {
     return need(this.shapes[need(this.shapeIndexes[index])]);
   }
-}
 
-/** A chunk's objects. Any number of documents may hold them. */
-export function decodeChunk(bytes: Uint8Array): Node[] {
-  const chunk = Chunk.decode(bytes);
-  checkFormatVersion("A chunk", chunk.version);
-  const columns = new Columns(chunk);
-  const nodes: Node[] = [];
-  let [session, counter, outside] = [0, 0, 0];
-  for (const position of chunk.positions) {
-    const index = nodes.length;
-    session += need(chunk.sessionSteps[index]);
-    counter += need(chunk.counterSteps[index]);
-    check(session === session >>> 0 && counter === counter >>> 0 && isPosition(position));
-    const distance = need(chunk.parentDistances[index]);
-    const parent =
-      distance === 0 ? readId(need(chunk.outsideParents[outside++])) : need(nodes[index - distance]).id;
-    const node = new Node(`${session}:${counter}`, parent, position, columns, index);
-    node.shared = true;
-    nodes.push(node);
+  private readObjects(chunk: Chunk): void {
+    const { nodes } = this;
+    let [session, counter, outside] = [0, 0, 0];
+    for (const position of chunk.positions) {
+      const index = nodes.length;
+      session += need(chunk.sessionSteps[index]);
+      counter += need(chunk.counterSteps[index]);
+      check(session === session >>> 0 && counter === counter >>> 0 && isPosition(position));
+      const distance = need(chunk.parentDistances[index]);
+      const parent =
+        distance === 0 ? readId(need(chunk.outsideParents[outside++])) : need(nodes[index - distance]).id;
+      const node = new Node(`${session}:${counter}`, parent, position, this, index);
+      node.shared = true;
+      nodes.push(node);
+    }
   }
-  return nodes;
-}
-
-export function assemble(chunks: readonly (readonly Node[])[]): Document {
-  const document = new Document();
-  for (const nodes of chunks) {
-    for (const node of nodes) document.add(node);
-  }
-  document.checkTree();
-  return document;
 }
 
 function check(condition: boolean): asserts condition {

@@ -23,6 +23,7 @@ export function deleteSeen(changes: Changes, root: Node, seen: readonly ObjectId
   const { document } = changes;
   if (root.parent === ATTIC && root.props.type === "component") return;
   const { deleted, survivors } = sortOut(document, root.id, new Set(seen));
+  const leavesAttic = changes.isInAttic(root.id);
   const lastRescued = new Map<ObjectId, ObjectId>();
   for (const [id, gap] of survivors) {
     if (gap) {
@@ -37,7 +38,7 @@ export function deleteSeen(changes: Changes, root: Node, seen: readonly ObjectId
     if (lastRescued.size > 0) dependOnOffset(changes, id);
     changes.remove(document.existing(id));
   }
-  changes.pruneAttic();
+  if (leavesAttic) changes.pruneAttic();
 }
 
 /** What goes and what must be moved out of the way, each depth first. */

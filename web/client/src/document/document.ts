@@ -20,9 +20,13 @@ export interface Observer {
  */
 export class Document {
   /** `null` hides an object of the base. */
-  private readonly nodes = new Map<ObjectId, Node | null>();
+  private nodes = new Map<ObjectId, Node | null>();
   /** In sibling order. It is apart from the nodes because a parent may arrive after its children. */
-  private readonly lists = new Map<ObjectId, ObjectId[]>();
+  private lists = new Map<ObjectId, ObjectId[]>();
+  /** The pages that exist, and whose content is not here. */
+  readonly absent = new Set<ObjectId>();
+  /** Pages that are absent from the base, and that this layer has removed. */
+  private readonly removedAbsent = new Set<ObjectId>();
 
   constructor(
     private readonly base?: Document,
@@ -37,6 +41,15 @@ export class Document {
   /** Back to front. */
   children(parent: ObjectId): readonly ObjectId[] {
     return this.lists.get(parent) ?? this.base?.children(parent) ?? NO_IDS;
+  }
+
+  isAbsent(page: ObjectId): boolean {
+    return this.base ? this.base.isAbsent(page) && !this.removedAbsent.has(page) : this.absent.has(page);
+  }
+
+  /** Those that this layer holds. */
+  ids(): Iterable<ObjectId> {
+    return this.nodes.keys();
   }
 
   /** True if this layer has a state of its own for the object. */
@@ -104,6 +117,18 @@ export class Document {
     };
   }
 
+  /** The place at which `mover` is the child of `parent` with that index, or the last if `undefined`. */
+  placeAt(parent: ObjectId, wanted: number | undefined, mover: ObjectId): Place {
+    const node = this.get(mover);
+    const ownIndex = node?.parent === parent ? this.indexOf(node) : undefined;
+    const others = this.children(parent).length - (ownIndex === undefined ? 0 : 1);
+    const index = Math.min(wanted ?? others, others);
+    if (node && ownIndex === index) return { parent, position: node.position };
+    const other = (at: number): string | undefined =>
+      this.positionAt(parent, ownIndex !== undefined && ownIndex <= at ? at + 1 : at);
+    return { parent, position: between(other(index - 1), other(index)) };
+  }
+
   /** A free place right in front of this one. */
   placeAfter({ parent, position }: Place): Place {
     const next = this.search(parent, (sibling) => sibling.position <= position);
@@ -129,6 +154,26 @@ export class Document {
     this.observer?.objectWillChange(node.id);
     this.nodes.set(node.id, node);
     this.link(node);
+  }
+
+  /** Each object's parent must be `top` or be here already, which rules out cycles: the rules would not end. */
+  addBelow(top: ObjectId, nodes: readonly Node[]): void {
+    for (const node of nodes) {
+      if (node.parent !== top && !this.get(node.parent))
+        throw damaged(`object ${node.id} is not on its page`);
+      this.add(node);
+    }
+  }
+
+  /** Takes over the objects of a page that was absent. `content` is of no use afterwards. */
+  absorb(page: ObjectId, content: Document): void {
+    const [small, large] = this.nodes.size < content.nodes.size ? [this, content] : [content, this];
+    for (const id of small.nodes.keys()) if (large.nodes.has(id)) throw damaged(`object ${id} exists twice`);
+    for (const [id, node] of small.nodes) large.nodes.set(id, node);
+    for (const [parent, list] of small.lists) large.lists.set(parent, list);
+    this.nodes = large.nodes;
+    this.lists = large.lists;
+    this.absent.delete(page);
   }
 
   insert(id: ObjectId, { parent, position }: Place, props: readonly Write[]): void {
@@ -157,6 +202,8 @@ export class Document {
   remove(id: ObjectId): void {
     this.observer?.objectWillChange(id);
     this.unlink(this.existing(id));
+    if (this.base?.isAbsent(id)) this.removedAbsent.add(id);
+    this.absent.delete(id);
     if (this.base) this.nodes.set(id, null);
     else this.nodes.delete(id);
   }
@@ -167,31 +214,12 @@ export class Document {
     else this.nodes.set(node.id, node);
   }
 
-  /** Throws unless `apply` would take all of them. */
-  checkEffects(effects: readonly Effect[]): void {
-    let live: Map<ObjectId, boolean> | undefined;
-    for (const { kind, id } of effects) {
-      const exists = live?.get(id) ?? this.get(id) !== undefined;
-      if (exists === (kind === "insert") || id === ROOT) throw damaged(`an effect does not fit object ${id}`);
-      if (kind === "update") continue;
-      live ??= new Map();
-      live.set(id, !exists);
-    }
-  }
-
   apply(effects: readonly Effect[]): void {
     for (const effect of effects) {
       if (effect.kind === "update") this.update(effect.id, effect.place, effect.props);
       else if (effect.kind === "insert") this.insert(effect.id, effect.place, effect.props);
       else this.remove(effect.id);
     }
-  }
-
-  /** A loaded document must pass before it is edited: the rules would not end on a cycle. */
-  checkTree(): void {
-    const loose = this.nodes.size - this.descendants(ROOT).length;
-    if (loose > 0) throw damaged(`${loose} objects are not connected to a page`);
-    if (this.visiblePages().length === 0) throw damaged("there is no visible page");
   }
 
   existing(id: ObjectId): Node {

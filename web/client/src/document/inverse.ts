@@ -19,7 +19,7 @@ export function ofWrite(node: Node, write: Write): Operation[] {
 
 /** It names no descendants: the author's own have inverses of their own, and a colleague's must survive. */
 export function ofInsert(id: ObjectId): Operation {
-  return { kind: "delete", id, seen: [] };
+  return { kind: "delete", id, seen: [], incomplete: false };
 }
 
 export function ofRemove(document: Document, node: Node): Operation {

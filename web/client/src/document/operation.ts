@@ -8,6 +8,11 @@ export interface Place {
   readonly position: string;
 }
 
+/** With an empty position, because the siblings are not known, the owner goes by `index`. */
+export interface WantedPlace extends Place {
+  readonly index?: number | undefined;
+}
+
 export interface SetOperation {
   readonly kind: "set";
   readonly id: ObjectId;
@@ -19,7 +24,7 @@ export interface SetOperation {
   readonly expect: { readonly value: Value | undefined } | undefined;
 }
 
-export interface CreateOperation extends Place {
+export interface CreateOperation extends WantedPlace {
   readonly kind: "create";
   readonly id: ObjectId;
   readonly props: readonly Write[];
@@ -27,7 +32,7 @@ export interface CreateOperation extends Place {
   readonly fallback: { readonly page: ObjectId; readonly x: number; readonly y: number } | undefined;
 }
 
-export interface MoveOperation extends Place {
+export interface MoveOperation extends WantedPlace {
   readonly kind: "move";
   readonly id: ObjectId;
   readonly props: readonly Write[];
@@ -40,14 +45,27 @@ export interface DeleteOperation {
   readonly id: ObjectId;
   /** The descendants that the author saw. */
   readonly seen: readonly ObjectId[];
+  /** The object is a page that is still being loaded, and `seen` is to be filled in. */
+  readonly incomplete: boolean;
 }
 
 export type Operation = SetOperation | CreateOperation | MoveOperation | DeleteOperation;
 
-export type Effect =
-  | { kind: "update"; id: ObjectId; place: Place | undefined; props: readonly Write[] }
-  | { kind: "insert"; id: ObjectId; place: Place; props: readonly Write[] }
-  | { kind: "remove"; id: ObjectId };
+export type Effect = {
+  readonly id: ObjectId;
+  /** The partition: a page's shared part or its body, or with no page, the pages themselves. */
+  readonly page: ObjectId | undefined;
+  readonly shared: boolean;
+  readonly props: readonly Write[];
+} & (
+  | { readonly kind: "update"; readonly place: Place | undefined }
+  | { readonly kind: "insert"; readonly place: Place }
+  | { readonly kind: "remove"; readonly place: undefined }
+);
+
+export function isIncomplete(operation: Operation): operation is DeleteOperation {
+  return operation.kind === "delete" && operation.incomplete;
+}
 
 export const COORDINATES = ["x", "y"] as const;
 

@@ -12,6 +12,7 @@ import {
   isCoordinate,
   type MoveOperation,
   type Operation,
+  type Place,
   type SetOperation,
   written,
 } from "./operation.js";
@@ -54,7 +55,7 @@ function create(changes: Changes, operation: CreateOperation): Refused {
   if ((written(props, "type") === "page") !== (parent === ROOT)) return "misplaced";
   if (canBeParent(document, parent)) {
     changes.ensureAttic(parent);
-    changes.insert(id, document.freePlace(operation, id), props);
+    changes.insert(id, placeFor(document, operation), props);
     return undefined;
   }
 
@@ -77,10 +78,18 @@ function move(changes: Changes, node: Node, operation: MoveOperation): Refused {
   if ((node.parent === ROOT) !== (parent === ROOT)) return "misplaced";
   if (!canBeParent(document, parent)) return "parent-missing";
   if (document.ancestry(parent).includes(node)) return "cycle";
+  const leavesAttic = changes.isInAttic(id);
   changes.ensureAttic(parent);
-  changes.relocate(node, document.freePlace(operation, id), props);
-  changes.pruneAttic();
+  changes.relocate(node, placeFor(document, operation), props);
+  if (leavesAttic) changes.pruneAttic();
   return undefined;
+}
+
+function placeFor(
+  document: Document,
+  { id, parent, position, index }: CreateOperation | MoveOperation,
+): Place {
+  return position === "" ? document.placeAt(parent, index, id) : document.freePlace({ parent, position }, id);
 }
 
 function checkWrite(document: Document, node: Node, write: Write): Refused {

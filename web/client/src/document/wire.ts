@@ -5,7 +5,7 @@ import type * as wire from "../gen/artel/document.js";
 import type { ObjectId } from "../types.js";
 import { readId, writeId } from "./id.js";
 import { decodeValue, encodeValue } from "./msgpack.js";
-import type { Effect, Operation, Place } from "./operation.js";
+import type { Effect, Operation, Place, WantedPlace } from "./operation.js";
 import { isPosition } from "./position.js";
 import { FORBIDDEN_KEY, type Write } from "./value.js";
 
@@ -20,17 +20,21 @@ export function writeProps(props: readonly Write[]): wire.Property[] {
   return props.map(([key, value]) => ({ key, value: encodeValue(value) }));
 }
 
-export function readEffect({ id: wireId, kind }: wire.Effect): Effect {
+export function readEffect({ id: wireId, kind, partition }: wire.Effect): Effect {
   const id = readId(wireId);
+  const page = partition && readId(partition.page);
+  const shared = partition?.shared ?? false;
   switch (kind?.$case) {
     case "update": {
       const { place, props } = kind.value;
-      return { kind: "update", id, place: place && readPlace(place), props: readProps(props) };
+      return { kind: "update", id, page, shared, place: place && readPlace(place), props: readProps(props) };
     }
-    case "insert":
-      return { kind: "insert", id, place: readPlace(kind.value.place), props: readProps(kind.value.props) };
+    case "insert": {
+      const { place, props } = kind.value;
+      return { kind: "insert", id, page, shared, place: readPlace(place), props: readProps(props) };
+    }
     case "remove":
-      return { kind: "remove", id };
+      return { kind: "remove", id, page, shared, place: undefined, props: [] };
     default:
       throw damaged(`an effect on object ${id} is of an unknown kind`);
   }
@@ -47,14 +51,20 @@ export function readOperation({ id: wireId, kind }: wire.Operation): Operation {
     case "create": {
       const { place, props, fallback: to } = kind.value;
       const fallback = to && { page: readId(to.page), x: to.x, y: to.y };
-      return { kind: "create", id, ...readPlace(place), props: readProps(props), fallback };
+      return { kind: "create", id, ...readWantedPlace(place), props: readProps(props), fallback };
     }
     case "move": {
       const { place, props, from } = kind.value;
-      return { kind: "move", id, ...readPlace(place), props: readProps(props), from: from && readId(from) };
+      return {
+        kind: "move",
+        id,
+        ...readWantedPlace(place),
+        props: readProps(props),
+        from: from && readId(from),
+      };
     }
     case "delete":
-      return { kind: "delete", id, seen: kind.value.seen.map(readId) };
+      return { kind: "delete", id, seen: kind.value.seen.map(readId), incomplete: kind.value.incomplete };
     default:
       throw damaged(`an operation on object ${id} is of an unknown kind`);
   }
@@ -87,7 +97,10 @@ function writeKind(operation: Operation): wire.Operation["kind"] {
       };
     }
     case "delete":
-      return { $case: "delete", value: { seen: operation.seen.map(writeId) } };
+      return {
+        $case: "delete",
+        value: { seen: operation.seen.map(writeId), incomplete: operation.incomplete },
+      };
   }
 }
 
@@ -100,6 +113,10 @@ function readPlace(place: wire.Place | undefined): Place {
   return { parent: readId(place.parent), position: place.position };
 }
 
-function writePlace({ parent, position }: Place): wire.Place {
-  return { parent: writeId(parent), position };
+function readWantedPlace(place: wire.Place | undefined): WantedPlace {
+  return place?.position === "" ? { ...place, parent: readId(place.parent) } : readPlace(place);
+}
+
+function writePlace({ parent, position, index }: WantedPlace): wire.Place {
+  return { parent: writeId(parent), position, index };
 }

@@ -17,10 +17,12 @@ export function isFinal(error: unknown): error is ArtelError {
 /** Gets tickets, all for the one user who opened the file. */
 export class Access {
   private latest: { ticket: Ticket; usableUntil: number } | undefined;
+  private renewal: Promise<Ticket> | undefined;
 
   /** `ticket` is absent if the file was opened from the cache. */
   constructor(
     private readonly http: Http,
+    private readonly session: number,
     public profile: Profile,
     ticket: Ticket | undefined,
   ) {
@@ -34,9 +36,18 @@ export class Access {
   }
 
   /** Any ticket whose signature is still good. */
-  async forDownload(session: number, signal: AbortSignal): Promise<Ticket> {
+  async forDownload(signal: AbortSignal): Promise<Ticket> {
     const { latest } = this;
-    return latest && Date.now() < latest.usableUntil ? latest.ticket : this.authorize(session, signal);
+    if (latest && Date.now() < latest.usableUntil) return latest.ticket;
+    this.renewal ??= this.authorize(this.session, signal).finally(() => {
+      this.renewal = undefined;
+    });
+    return this.renewal;
+  }
+
+  /** Its signature was turned down. */
+  distrust(ticket: Ticket): void {
+    if (this.latest?.ticket === ticket) this.latest.usableUntil = 0;
   }
 
   private accept(ticket: Ticket): Ticket {

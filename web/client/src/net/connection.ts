@@ -1,14 +1,12 @@
-import { ArtelError, damaged, messageOf } from "../error.js";
+import { ArtelError } from "../error.js";
 import { ClientMessage, ServerMessage } from "../gen/artel/socket.js";
 import { deferred, sleep, within } from "../time.js";
 import { retry } from "./backoff.js";
-import { type Http, statusOf, type Ticket } from "./http.js";
-import type { Download } from "./loader.js";
+import type { Http, Ticket } from "./http.js";
 import { openSocket } from "./socket.js";
 import { Watchdog } from "./watchdog.js";
 
 const HANDSHAKE_MS = 10_000;
-const DOWNLOAD_ATTEMPTS = 3;
 
 export interface ConnectionOwner {
   /** A ticket for the session. */
@@ -17,12 +15,12 @@ export interface ConnectionOwner {
   isFinal(error: unknown): boolean;
   opened(token: string): void;
   received(message: ServerMessage): void;
-  /** The link may be filled by what the socket is fetching. */
-  isCatchingUp(): boolean;
+  /** The link may be filled by what is being fetched. */
+  isFetching(): boolean;
   failed(error: unknown): void;
 }
 
-/** One socket, with its token, its heartbeats and the transfers that end with it. */
+/** One socket, with its token, its heartbeats and the uploads that end with it. */
 export class Connection {
   private readonly controller = new AbortController();
   private readonly signal = this.controller.signal;
@@ -60,23 +58,10 @@ export class Connection {
     work.then((result) => this.signal.aborted || then?.(result)).catch((error: unknown) => this.fail(error));
   }
 
-  readonly download: Download = (hash, read) => {
-    const attempt = async (): ReturnType<typeof read> => {
-      const blob = await this.transfer(
-        this.http.download(this.ticket as Ticket, `data/${hash}`, this.signal),
-      );
-      return read(new Uint8Array(await blob.arrayBuffer()));
-    };
-    return retry(this.signal, attempt, (_, failures) => failures < DOWNLOAD_ATTEMPTS).catch(
-      (error: unknown) => {
-        if (statusOf(error) === undefined) throw error;
-        if (statusOf(error) === 404) throw damaged(`blob ${hash} is missing`);
-        throw new ArtelError("unavailable", `The file cannot be loaded: ${messageOf(error)}`, {
-          cause: error,
-        });
-      },
-    );
-  };
+  /** For saying hello again. */
+  get token(): string {
+    return this.ticket?.token ?? "";
+  }
 
   /** Keeps trying while `again` says so. */
   upload(operations: Uint8Array, again: (error: unknown) => boolean): Promise<Uint8Array> {
@@ -97,7 +82,7 @@ export class Connection {
     signal.throwIfAborted();
     const watched = {
       sendHeartbeat: () => this.send({ kind: { $case: "heartbeat", value: {} } }),
-      isBusy: () => this.transfers > 0 || owner.isCatchingUp(),
+      isBusy: () => this.transfers > 0 || owner.isFetching(),
       dead: () => this.fail(new ArtelError("silent", "The server has stopped answering")),
     };
     this.watchdog = new Watchdog(watched, timeouts);

@@ -1,7 +1,8 @@
-import { ArtelError, invalid, messageOf } from "../error.js";
+import { ArtelError, invalid } from "../error.js";
 import { fromHex } from "../hex.js";
 import { within } from "../time.js";
 import type { OpenOptions, Role, User } from "../types.js";
+import { authorization, send, serverUrl } from "./request.js";
 
 /** How long a request may go without any progress. */
 const STALL_MS = 10_000;
@@ -25,6 +26,13 @@ export interface Ticket extends Profile {
   readonly signature: string;
   /** In seconds. */
   readonly expiresIn: number;
+  /** In hex. Only a version has it, in the stead of a token, a session and a socket. */
+  readonly manifest?: string;
+}
+
+export interface Body {
+  readonly bytes: Uint8Array<ArrayBuffer>;
+  readonly type: string;
 }
 
 export function statusOf(error: unknown): number | undefined {
@@ -43,16 +51,23 @@ export class Http {
   private readonly server: URL;
 
   constructor(private readonly options: OpenOptions) {
-    const address = String(options.server ?? globalThis.location?.origin ?? "");
-    if (!/^https?:\/\/./i.test(address)) throw invalid(`"server" must be an http or https address`);
     if (typeof options.file !== "string" || !options.file) throw invalid(`"file" must be a file's id`);
-    this.server = new URL(address.replace(/\/*$/, "/"));
+    this.server = serverUrl(options);
     this.fileUrl = new URL(`api/v1/files/${encodeURIComponent(options.file)}`, this.server).href;
   }
 
   /** With no `session`, the server draws a new one. */
   open(session: number | undefined, signal: AbortSignal | undefined): Promise<Ticket> {
     const request = { method: "POST", type: "application/json", body: JSON.stringify({ session }) };
+    const { version } = this.options;
+    if (version !== undefined) {
+      return this.json(
+        `${this.fileUrl}/versions/${encodeURIComponent(version)}/open`,
+        { method: "POST" },
+        STALL_MS,
+        signal,
+      );
+    }
     return this.json(`${this.fileUrl}/open`, request, STALL_MS, signal);
   }
 
@@ -68,18 +83,22 @@ export class Http {
   }
 
   /** The signature is the only credential, since blobs may come from another host. */
-  download(ticket: Ticket, path: string, outer: AbortSignal): Promise<Blob> {
+  blobUrl(ticket: Ticket, path: string): URL {
     const url = new URL(`${ticket.blobs}/${path}`, this.server);
     url.searchParams.set("signature", ticket.signature);
+    return url;
+  }
+
+  download(url: URL, outer: AbortSignal): Promise<Body> {
     return within(STALL_MS, outer, async (signal, progress) => {
       const response = await send(url, { signal });
-      const parts: BlobPart[] = [];
+      const parts: Uint8Array[] = [];
       const reader = response.body?.getReader();
       for (let part = await reader?.read(); part?.value; part = await reader?.read()) {
         parts.push(part.value);
         progress();
       }
-      return new Blob(parts, { type: response.headers.get("content-type") ?? "" });
+      return { bytes: join(parts), type: response.headers.get("content-type") ?? "" };
     });
   }
 
@@ -94,33 +113,19 @@ export class Http {
     outer: AbortSignal | undefined,
   ): Promise<T> {
     return within(ms, outer, async (signal) => {
-      const headers = new Headers(type ? { "content-type": type } : {});
-      const credential = await this.credential();
-      if (credential) headers.set("authorization", `Bearer ${credential}`);
+      const headers = await authorization(this.options);
+      if (type) headers.set("content-type", type);
       return (await send(url, { method, headers, body, signal })).json() as Promise<T>;
     });
   }
-
-  private async credential(): Promise<string | undefined> {
-    try {
-      const credential = this.options.key ?? (await this.options.auth?.());
-      return typeof credential === "object" ? credential.grant : credential;
-    } catch (cause) {
-      throw new ArtelError("auth", `The auth callback failed: ${messageOf(cause)}`, { cause });
-    }
-  }
 }
 
-async function send(url: string | URL, init: RequestInit): Promise<Response> {
-  const response = await fetch(url, init).catch((error: Error) => {
-    const message = `${new URL(url).origin} cannot be reached: ${messageOf(error.cause ?? error)}`;
-    throw new ArtelError("unreachable", message, { cause: error });
-  });
-  if (response.ok) return response;
-  const { status } = response;
-  const problem: { code?: string; detail?: string; title?: string } | null = await response
-    .json()
-    .catch(() => null);
-  const message = problem?.detail ?? problem?.title ?? `The server answered with status ${status}`;
-  throw new ArtelError(problem?.code ?? "http", message, { status });
+function join(parts: readonly Uint8Array[]): Uint8Array<ArrayBuffer> {
+  const bytes = new Uint8Array(parts.reduce((sum, part) => sum + part.length, 0));
+  let at = 0;
+  for (const part of parts) {
+    bytes.set(part, at);
+    at += part.length;
+  }
+  return bytes;
 }

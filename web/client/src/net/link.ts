@@ -1,11 +1,14 @@
 import { ArtelError, messageOf } from "../error.js";
 import { Advice, type ClientMessage, type Goodbye } from "../gen/artel/socket.js";
+import type { Manifest } from "../gen/artel/storage.js";
+import { toHex } from "../hex.js";
 import type { Batch } from "../sync/batch.js";
 import type { Client, Output } from "../sync/client.js";
 import type { Timer } from "../time.js";
-import type { Status } from "../types.js";
+import type { ObjectId, Status } from "../types.js";
 import { type Access, isFinal, isTaken } from "./access.js";
 import { delayAfter } from "./backoff.js";
+import type { Blobs } from "./blobs.js";
 import { Connection } from "./connection.js";
 import { type Http, statusOf, type Ticket } from "./http.js";
 import type { Loader } from "./loader.js";
@@ -24,12 +27,14 @@ export interface LinkParts {
   readonly http: Http;
   readonly access: Access;
   readonly loader: Loader;
+  readonly blobs: Blobs;
 }
 
 export interface LinkOwner {
   /** Anything may have changed. */
   updated(): void;
   saved(batch: Batch): void;
+  loadPage(page: ObjectId, manifest: Manifest): void;
   /** They were adopted from a session that cannot be resumed. */
   abandoned(batches: Batch[]): void;
   /** Resolves once the outbox, as it is now, would survive the tab. */
@@ -51,6 +56,8 @@ export class Link {
   private connection: Connection | undefined;
   private onlineSince: number | undefined;
   private timeouts = 0;
+  private rejoins = 0;
+  private hasSocket = true;
   private replacedAt = Number.NEGATIVE_INFINITY;
   private retryTimer: Timer | undefined;
   private flushTimer: Timer | undefined;
@@ -71,8 +78,19 @@ export class Link {
     if (!ticket) this.status = "offline";
   }
 
+  /** For a version, which never changes. */
+  startWithoutSocket(): void {
+    this.hasSocket = false;
+    this.status = "online";
+  }
+
+  /** False between attempts to connect, and when there are none. */
+  get isReachable(): boolean {
+    return this.connection !== undefined || !this.hasSocket;
+  }
+
   connect(ticket?: Ticket): void {
-    if (this.connection || this.status === "closed") return;
+    if (this.isReachable || this.status === "closed") return;
     this.halt = undefined;
     this.status = "connecting";
     this.attempt(ticket);
@@ -85,7 +103,7 @@ export class Link {
   }
 
   stop(status: "offline" | "closed"): void {
-    if (this.status === "closed") return;
+    if (this.status === "closed" || (status === "offline" && !this.hasSocket)) return;
     this.drop();
     if (status === "closed" || this.status !== "revoked") this.status = status;
     this.pump();
@@ -101,13 +119,13 @@ export class Link {
     });
   }
 
-  private pump(): void {
+  pump(): void {
     const { client } = this.parts;
     const now = performance.now();
     this.planFlush(client.flush(now), now);
     for (let output = client.poll(); output; output = client.poll()) this.carryOut(output);
-    if (client.isOnline && this.onlineSince === undefined) {
-      this.onlineSince = now;
+    if (client.isOnline) {
+      this.onlineSince ??= now;
       this.status = "online";
       this.loadError = undefined;
     }
@@ -134,16 +152,38 @@ export class Link {
     if (output.kind === "saved") this.owner.saved(output.batch);
     else if (output.kind === "rewound") this.rewound = true;
     else if (output.kind === "upload") this.upload(output.batch, output.operations);
+    else if (output.kind === "load-page") this.owner.loadPage(output.page, output.manifest);
     else if (!connection) return;
+    else if (output.kind === "rejoin") this.rejoin(connection);
     else if (output.kind === "send") this.send(connection, output.message);
     else if (output.kind === "goodbye") this.dismissed(output.goodbye);
     else if (output.kind === "reconnect") this.replace(connection, output.error);
     else if (output.kind === "load-entry") {
-      this.feed(loader.entry(output.hash, connection.download), (entry) => client.entryLoaded(entry));
+      this.feed(
+        loader.entry(toHex(output.hash)),
+        this.inThisJoin((entry) => client.entryLoaded(entry)),
+      );
     } else {
-      const loading = loader.checkpoint(output.manifest, connection.download);
-      this.feed(loading, (document) => client.checkpointLoaded(document));
+      this.feed(
+        loader.pages(output.manifest),
+        this.inThisJoin((pages) => client.checkpointLoaded(pages)),
+      );
     }
+  }
+
+  /** The file has another owner. */
+  private rejoin(connection: Connection): void {
+    this.rejoins++;
+    this.status = "connecting";
+    this.parts.client.connected(connection.session, connection.token);
+  }
+
+  /** What was begun for one owner is not for the next. */
+  private inThisJoin<T>(action: (value: T) => void): (value: T) => void {
+    const { rejoins } = this;
+    return (value) => {
+      if (rejoins === this.rejoins) action(value);
+    };
   }
 
   private feed<T>(work: Promise<T>, input: (result: T) => void): void {
@@ -156,7 +196,10 @@ export class Link {
   /** A batch is stored before it is sent, so that a later tab cannot send other edits under its number. */
   private send(connection: Connection, message: ClientMessage): void {
     const stored = message.kind?.$case === "submit" && this.owner.stored();
-    if (stored) this.submits = Promise.all([stored, this.submits]).then(() => connection.send(message));
+    if (stored)
+      this.submits = Promise.all([stored, this.submits]).then(
+        this.inThisJoin(() => connection.send(message)),
+      );
     else connection.send(message);
   }
 
@@ -176,25 +219,25 @@ export class Link {
       return undefined;
     });
     if (!work) {
-      client.uploadDropped(batch);
+      client.sender.uploadDropped(batch);
       return;
     }
     this.uploading = batch;
     this.feed(work, (hash) => {
       this.uploading = this.uploadError = undefined;
-      client.uploaded(batch, hash);
+      client.sender.uploaded(batch, hash);
     });
   }
 
   private attempt(ticket?: Ticket): void {
-    const { client, http, access } = this.parts;
+    const { client, http, access, blobs } = this.parts;
     clearTimeout(this.retryTimer);
     this.retryTimer = undefined;
     const session = client.sessionToConnect;
     this.connection = new Connection(session, http, {
       authorize: (wanted, signal) => access.authorize(wanted, signal).finally(() => this.pumpSoon()),
       isFinal,
-      isCatchingUp: () => client.isCatchingUp,
+      isFetching: () => client.isCatchingUp || blobs.isBusy,
       opened: (token) => {
         client.connected(session, token);
         this.pump();
@@ -264,7 +307,7 @@ export class Link {
   private note(error: unknown, status: Status): void {
     this.status = status;
     this.lastError = error;
-    if (LOAD_CODES.includes(codeOf(error) ?? "")) this.loadError = error as ArtelError;
+    if (isLoadError(error)) this.loadError = error;
   }
 
   private drop(): void {
@@ -274,10 +317,14 @@ export class Link {
     if (lastedMs > STEADY_MS) this.timeouts = 0;
     clearTimeout(this.retryTimer);
     this.connection?.end();
-    if (this.uploading) client.uploadDropped(this.uploading);
+    if (this.uploading) client.sender.uploadDropped(this.uploading);
     this.connection = this.onlineSince = this.retryTimer = this.uploading = this.uploadError = undefined;
     client.disconnected();
   }
+}
+
+export function isLoadError(error: unknown): error is ArtelError {
+  return LOAD_CODES.includes(codeOf(error) ?? "");
 }
 
 function codeOf(error: unknown): string | undefined {

@@ -1,65 +1,107 @@
 import { decompress } from "fzstd";
-import { assemble, decodeChunk } from "../document/chunk.js";
-import type { Document } from "../document/document.js";
-import type { Node } from "../document/node.js";
+import { DecodedChunk } from "../document/chunk.js";
+import { Document } from "../document/document.js";
+import { ROOT } from "../document/id.js";
+import { decodeIndex, rowsOf } from "../document/manifest.js";
 import { ArtelError, damaged, messageOf } from "../error.js";
-import { Entry, type Manifest } from "../gen/artel/storage.js";
-import { toHex } from "../hex.js";
+import { type ChunkRef, Entry, type Manifest, type PartitionIndex } from "../gen/artel/storage.js";
+import { sha256, toHex } from "../hex.js";
+import type { ObjectId } from "../types.js";
 import { checkFormatVersion } from "../versions.js";
+import type { Blobs } from "./blobs.js";
 
-const PARALLEL_CHUNKS = 6;
+/** How far a page's downloads run ahead of the chunk that is next in order. */
+const CHUNKS_AHEAD = 12;
 
-/** Fetches a blob as it is stored, and hands it to `read`. A failure of either may be retried. */
-export type Download = <T>(hash: string, read: (stored: Uint8Array) => Promise<T>) => Promise<T>;
-
-/** Chunks as they are stored, by hash. It never fails: it is only a cache. */
-export interface ChunkShelf {
-  chunk(hash: string): Promise<Uint8Array | undefined>;
-  putChunk(hash: string, stored: Uint8Array): Promise<void>;
+/** Chunks and indexes as they are stored, by hash. */
+export interface Shelf {
+  /** It never fails: it is only a cache. */
+  get(hash: string): Promise<Uint8Array | undefined>;
+  put(hash: string, stored: Uint8Array): Promise<void>;
 }
 
-export function chunkHashes(manifest: Manifest): string[] {
-  return manifest.partitions.flatMap(({ chunks }) => chunks.map(({ hash }) => toHex(hash)));
-}
-
-/** Turns checkpoints into documents, fetching only the chunks that it has not seen. */
+/** Gets the parts of checkpoints from memory, the shelf or the server. Each is decoded as it arrives. */
 export class Loader {
-  /** The chunks of the latest checkpoint. A document shares their objects, so they cost little to keep. */
-  private readonly decoded = new Map<string, readonly Node[]>();
+  /** Absent until it is known who is asking. */
+  blobs: Blobs | undefined;
+  /** A chunk lives as long as any of its objects does, so a reload decodes only what has changed. */
+  private readonly known = new Map<string, WeakRef<object>>();
+  private readonly collected = new FinalizationRegistry<string>((hash) => {
+    if (!this.known.get(hash)?.deref()) this.known.delete(hash);
+  });
+  private readonly underway = new Map<string, Promise<object>>();
 
-  constructor(private readonly shelf: ChunkShelf | undefined) {}
+  constructor(private readonly shelf: Shelf | undefined) {}
 
-  async checkpoint(manifest: Manifest, download: Download): Promise<Document> {
+  /** The checkpoint's page objects. */
+  async pages(manifest: Manifest): Promise<Document> {
     checkFormatVersion("A checkpoint", manifest.version);
-    const hashes = chunkHashes(manifest);
-    const wanted = new Set(hashes);
-    for (const hash of this.decoded.keys()) if (!wanted.has(hash)) this.decoded.delete(hash);
-
-    const chunks: (readonly Node[])[] = [];
-    const queue = hashes.entries();
-    const work = async (): Promise<void> => {
-      for (const [index, hash] of queue) chunks[index] = await this.chunk(hash, download);
-    };
-    await Promise.all(Array.from({ length: PARALLEL_CHUNKS }, work));
-    return assemble(chunks);
+    const document = new Document();
+    for await (const chunk of this.inOrder(await this.chunkList(manifest, undefined))) {
+      document.addBelow(ROOT, chunk.nodes);
+    }
+    if (document.visiblePages().length === 0) throw damaged("there is no visible page");
+    return document;
   }
 
-  entry(hash: Uint8Array, download: Download): Promise<Entry> {
-    return download(toHex(hash), (stored) => unpack(toHex(hash), stored, Entry.decode));
+  async chunkList(manifest: Manifest, page: ObjectId | undefined): Promise<ChunkRef[]> {
+    const indexes = await Promise.all(rowsOf(manifest, page).map((row) => this.index(toHex(row.index))));
+    return indexes.flatMap((index) => index.chunks);
   }
 
-  private async chunk(hash: string, download: Download): Promise<readonly Node[]> {
-    const known = this.decoded.get(hash);
-    const shelved = await this.shelf?.chunk(hash);
-    if (known && (shelved || !this.shelf)) return known;
-    let nodes = shelved && (await unpack(hash, shelved, decodeChunk).catch(() => undefined));
-    nodes ??= await download(hash, async (stored) => {
-      const fetched = await unpack(hash, stored, decodeChunk);
-      await this.shelf?.putChunk(hash, stored);
-      return fetched;
+  async *inOrder(list: readonly ChunkRef[]): AsyncIterable<DecodedChunk> {
+    const ahead: Promise<DecodedChunk>[] = [];
+    for (const { hash } of list) {
+      const chunk = this.chunk(toHex(hash));
+      // Its failure is met when its turn comes, if that ever does.
+      chunk.catch(() => undefined);
+      if (ahead.push(chunk) >= CHUNKS_AHEAD) yield* ahead.splice(0, 1);
+    }
+    yield* ahead;
+  }
+
+  index(hash: string): Promise<PartitionIndex> {
+    return this.once(hash, decodeIndex);
+  }
+
+  chunk(hash: string): Promise<DecodedChunk> {
+    return this.once(hash, (content) => new DecodedChunk(content));
+  }
+
+  entry(hash: string): Promise<Entry> {
+    return this.download(hash, (stored) => unpack(hash, stored, Entry.decode));
+  }
+
+  /** Puts a blob on the shelf for later. */
+  async shelve(hash: string): Promise<void> {
+    await this.shelf?.put(hash, await this.download(hash, (stored) => unpack(hash, stored, () => stored)));
+  }
+
+  private async once<T extends object>(hash: string, decode: (content: Uint8Array) => T): Promise<T> {
+    const known = this.known.get(hash)?.deref() ?? this.underway.get(hash);
+    if (known) return known as T | Promise<T>;
+    const fetching = this.fetch(hash, decode);
+    this.underway.set(hash, fetching);
+    const found = await fetching.finally(() => this.underway.delete(hash));
+    this.known.set(hash, new WeakRef(found));
+    this.collected.register(found, hash);
+    return found;
+  }
+
+  private async fetch<T>(hash: string, decode: (content: Uint8Array) => T): Promise<T> {
+    const shelved = await this.shelf?.get(hash);
+    const cached = shelved && (await unpack(hash, shelved, decode).catch(() => undefined));
+    if (cached) return cached;
+    return this.download(hash, async (stored) => {
+      const found = await unpack(hash, stored, decode);
+      this.shelf?.put(hash, stored).catch(() => undefined);
+      return found;
     });
-    this.decoded.set(hash, nodes);
-    return nodes;
+  }
+
+  private async download<T>(hash: string, read: (stored: Uint8Array) => Promise<T>): Promise<T> {
+    if (!this.blobs) throw new ArtelError("unreachable", `Blob ${hash} is not cached`);
+    return this.blobs.data(hash, read);
   }
 }
 
@@ -67,8 +109,8 @@ async function unpack<T>(hash: string, stored: Uint8Array, decode: (content: Uin
   try {
     const content = decompress(stored);
     // A page served over plain HTTP has no digest function.
-    const digest = await globalThis.crypto.subtle?.digest("SHA-256", content as BufferSource);
-    if (digest && toHex(new Uint8Array(digest)) !== hash) throw new Error("its content has another hash");
+    if (globalThis.crypto.subtle && (await sha256(content)) !== hash)
+      throw new Error("its content has another hash");
     return decode(content);
   } catch (error) {
     throw error instanceof ArtelError ? error : damaged(`blob ${hash} cannot be read: ${messageOf(error)}`);

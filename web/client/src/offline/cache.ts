@@ -1,22 +1,25 @@
-import { Entries, type Entry, Manifest, type Mark } from "../gen/artel/storage.js";
+import { bytesOf, pageOfRow, rowsOf } from "../document/manifest.js";
+import { Entries, type Entry, Manifest, type Mark, type PartitionRef } from "../gen/artel/storage.js";
+import { toHex } from "../hex.js";
 import type { Profile } from "../net/http.js";
-import { type ChunkShelf, chunkHashes, type Loader } from "../net/loader.js";
+import type { Loader, Shelf } from "../net/loader.js";
 import type { Recorder } from "../sync/client.js";
-import { applyEntry, type Replica, START } from "../sync/replica.js";
+import { Replica, START } from "../sync/replica.js";
+import type { ObjectId } from "../types.js";
 import { below, type Database, type FileRecord, type Writing } from "./database.js";
 
 /** Past these, the files that were used longest ago go, unless they have unsaved edits. */
 const MOST_FILES = 100;
-const MOST_BYTES = 2 ** 30;
+const MOST_BYTES = 4 * 2 ** 30;
 
-/** Past this a newer checkpoint is asked for, and at twice this no more entries are kept. */
-const MOST_ENTRIES_WEIGHT = 16 << 20;
+/** Past this no more entries are kept until the next checkpoint. */
+const MOST_ENTRIES_WEIGHT = 64 << 20;
 
 /** What applying an entry costs beside its bytes. */
 const ENTRY_WEIGHT = 200;
 
-/** Entries that wait to be saved or written. */
-const MOST_QUEUED = 100_000;
+/** Entries that are held in memory until a cached checkpoint covers them. */
+const MOST_LOGGED = 100_000;
 
 export interface Cached {
   readonly profile: Profile;
@@ -25,32 +28,42 @@ export interface Cached {
   readonly savedBatches: ReadonlyMap<number, number>;
 }
 
-interface Queued {
-  readonly after: Mark;
-  readonly entry: Entry;
+interface NewCheckpoint {
+  readonly manifest: Manifest;
+  /** The entries that are cached may not lead to it. */
+  readonly reloaded: boolean;
+  /** All that is to stay readable offline is on the shelf. */
+  filled: boolean;
 }
 
-/** What the next transaction adds to the cache. */
+/** What the next transaction can add to the cache. */
 export interface CacheUpdate {
-  readonly checkpoint: Manifest | undefined;
-  readonly entries: readonly Queued[];
+  readonly hasNews: boolean;
+  readonly checkpoint: NewCheckpoint | undefined;
+  /** The saved entries that follow `base`. */
+  readonly base: Mark;
+  readonly entries: readonly Entry[];
 }
 
-/** The file's last checkpoint and the saved entries since. Every tab that has the file open adds to it. */
-export class Cache implements Recorder, ChunkShelf {
-  /** Only a newer checkpoint can bring it up to date, or back within its limit. */
-  needsCheckpoint = false;
-  private checkpoint: Manifest | undefined;
-  private queue: Queued[] = [];
-  private tail = START;
+/**
+ * A checkpoint of the file, the parts of it that have been loaded, and the saved entries since.
+ * Every tab that has the file open adds to it.
+ */
+export class Cache implements Recorder, Shelf {
+  onFailure: (error: unknown) => void = () => undefined;
+  private next: NewCheckpoint | undefined;
+  /** The entries after `base`, so that this tab can go on from wherever another has left the cache. */
+  private log: Entry[] = [];
+  private base = START;
   private savedSeq = 0;
+  private offeredSeq = 0;
 
   constructor(
     private readonly database: Database,
     private readonly file: string,
   ) {}
 
-  /** `undefined` if the file is not there whole. */
+  /** With the page objects, and none of their content. */
   async load(loader: Loader): Promise<Cached | undefined> {
     const reading = (await this.database.get()).transaction(["files", "entries"]);
     const [record, runs] = await Promise.all([
@@ -60,104 +73,146 @@ export class Cache implements Recorder, ChunkShelf {
     ]);
     if (!record) return undefined;
     const manifest = Manifest.decode(record.checkpoint);
-    const document = await loader.checkpoint(manifest, () =>
-      Promise.reject(new Error("a chunk is not cached")),
-    );
-    const replica = { document, mark: manifest.mark ?? START };
+    const replica = new Replica(manifest, await loader.pages(manifest));
     const savedBatches = new Map<number, number>();
     const refused = new Set<number>();
-    for (const entry of runs.flatMap((run) => Entries.decode(run).list)) {
+    this.base = replica.mark;
+    this.log = runs.flatMap((run) => Entries.decode(run).list);
+    for (const entry of this.log) {
       if (entry.seq !== replica.mark.seq + 1) return undefined;
-      applyEntry(replica, entry);
+      replica.apply(entry);
       if (entry.refusals.length > 0) refused.add(entry.session);
       if (!refused.has(entry.session)) savedBatches.set(entry.session, entry.batch);
     }
-    this.tail = replica.mark;
+    this.savedSeq = this.offeredSeq = replica.mark.seq;
     return { profile: record.profile, replica, savedBatches };
   }
 
-  async chunk(hash: string): Promise<Uint8Array | undefined> {
+  async get(hash: string): Promise<Uint8Array | undefined> {
     return this.database
       .get()
       .then((db) => db.get("chunks", [this.file, hash]))
       .catch(() => undefined);
   }
 
-  /** A failure comes to light in `tidy`. */
-  async putChunk(hash: string, stored: Uint8Array): Promise<void> {
+  async put(hash: string, stored: Uint8Array): Promise<void> {
     const put = async (writing: Writing): Promise<unknown> =>
       writing.objectStore("chunks").put(stored, [this.file, hash]);
-    await this.database.write(["chunks"], put).catch(() => undefined);
+    await this.database.write(["chunks"], put).catch((error: unknown) => {
+      this.onFailure(error);
+      throw error;
+    });
   }
 
-  reloaded(checkpoint: Manifest, entries: readonly Entry[]): void {
-    this.checkpoint = checkpoint;
-    this.queue = [];
-    this.tail = checkpoint.mark ?? START;
-    this.savedSeq = this.tail.seq;
-    for (const entry of entries) this.applied(entry);
+  reloaded(manifest: Manifest, entries: readonly Entry[]): void {
+    this.next = { manifest, reloaded: true, filled: false };
+    this.base = manifest.mark ?? START;
+    this.log = entries.slice();
+    this.savedSeq = this.offeredSeq = this.base.seq;
+  }
+
+  followed(manifest: Manifest): void {
+    this.next = { manifest, reloaded: this.isBehindReload, filled: false };
   }
 
   applied(entry: Entry): void {
-    if (this.queue.length >= MOST_QUEUED) this.queue = [];
-    this.queue.push({ after: this.tail, entry });
-    this.tail = { lock: entry.lock, seq: entry.seq };
+    if (this.log.push(entry) > MOST_LOGGED) this.trimLog(entry.seq - MOST_LOGGED / 2);
   }
 
   saved(seq: number): void {
     this.savedSeq = seq;
   }
 
-  get hasCheckpoint(): boolean {
-    return this.checkpoint !== undefined;
+  get needsFilling(): boolean {
+    return this.next?.filled === false;
+  }
+
+  /** What is cached is from before a reload, so this client's entries cannot be added to it. */
+  get isBehindReload(): boolean {
+    return this.next?.reloaded === true && !this.next.filled;
   }
 
   get hasEntries(): boolean {
-    return (this.queue[0]?.entry.seq ?? Number.POSITIVE_INFINITY) <= this.savedSeq;
+    return !this.isBehindReload && this.lastSaved > this.offeredSeq;
+  }
+
+  /** Fetches the new checkpoint's state of all that is loaded or cached, so that it still opens offline. */
+  async fill(loader: Loader, isLoaded: (page: ObjectId) => boolean): Promise<void> {
+    const { next } = this;
+    const record = await (await this.database.get()).get("files", this.file);
+    const old = record && Manifest.decode(record.checkpoint);
+    const shelved = await this.shelved();
+    const chunksOf = async (row: PartitionRef): Promise<string[]> =>
+      (await loader.index(toHex(row.index))).chunks.map(({ hash }) => toHex(hash));
+    for (const row of next?.manifest.partitions ?? []) {
+      const page = pageOfRow(row);
+      const isWhole = page === undefined || isLoaded(page);
+      const oldRows = old ? rowsOf(old, page) : [];
+      const cachedRows = oldRows.filter(({ index }) => shelved.has(toHex(index)));
+      const isSame = ({ partition }: PartitionRef): boolean => partition?.shared === row.partition?.shared;
+      const before = cachedRows.find(isSame);
+      // A part that a cached page did not have before belongs with it.
+      if (!isWhole && !before && (cachedRows.length === 0 || oldRows.some(isSame))) continue;
+      // An unchanged chunk is on the shelf if it ever was needed.
+      const unchanged = new Set(before && !isWhole ? await chunksOf(before) : []);
+      for (const hash of [toHex(row.index), ...(await chunksOf(row))]) {
+        if (!shelved.has(hash) && !unchanged.has(hash) && !(await this.get(hash))) await loader.shelve(hash);
+      }
+    }
+    if (next) next.filled = true;
   }
 
   takeUpdate(): CacheUpdate {
-    const { checkpoint, queue, savedSeq } = this;
-    this.checkpoint = undefined;
-    return {
-      checkpoint,
-      entries: queue.splice(0, queue.findLastIndex(({ entry }) => entry.seq <= savedSeq) + 1),
-    };
+    const { base, next, hasEntries, lastSaved } = this;
+    if (this.isBehindReload) return { hasNews: false, checkpoint: undefined, base, entries: [] };
+    const checkpoint = next?.filled ? next : undefined;
+    const entries = this.log.slice(0, Math.max(0, lastSaved - base.seq));
+    this.offeredSeq = lastSaved;
+    if (checkpoint) {
+      this.next = undefined;
+      this.trimLog(checkpoint.manifest.mark?.seq ?? 0);
+    }
+    return { hasNews: hasEntries || checkpoint !== undefined, checkpoint, base, entries };
   }
 
-  async write(writing: Writing, { checkpoint, entries }: CacheUpdate, profile: Profile): Promise<void> {
+  async write(writing: Writing, { checkpoint, base, entries }: CacheUpdate, profile: Profile): Promise<void> {
     const [files, runs] = [writing.objectStore("files"), writing.objectStore("entries")];
-    if (checkpoint) await runs.delete(below(this.file));
-    const record = checkpoint ? this.newRecord(checkpoint, profile) : await files.get(this.file);
-    this.needsCheckpoint = true;
+    let record = await files.get(this.file);
+    const fresh = checkpoint && this.newRecord(checkpoint.manifest, profile);
+    if (fresh && (checkpoint.reloaded || !record || record.checkpointSeq < fresh.checkpointSeq)) {
+      await runs.delete(below(this.file));
+      record = fresh;
+    }
     if (!record) return;
     // Another tab may have added some of them already.
-    const next = entries.findIndex(
-      ({ after }) => after.seq === record.mark.seq && after.lock === record.mark.lock,
-    );
-    const list = next < 0 ? [] : entries.slice(next).map(({ entry }) => entry);
+    const done = record.mark.seq - base.seq;
+    const follows = (done === 0 ? base : entries[done - 1])?.lock === record.mark.lock;
+    const list = follows && record.entriesWeight < MOST_ENTRIES_WEIGHT ? entries.slice(done) : [];
     const last = list.at(-1);
-    if (last && record.entriesWeight < 2 * MOST_ENTRIES_WEIGHT) {
+    if (last) {
       const run = Entries.encode({ list }).finish();
       await runs.put(run, [this.file, record.mark.seq + 1]);
       record.mark = { lock: last.lock, seq: last.seq };
       record.entriesWeight += run.length + list.length * ENTRY_WEIGHT;
     }
-    const isBehind = record.mark.seq < (entries.at(-1)?.entry.seq ?? 0);
-    this.needsCheckpoint = isBehind || record.entriesWeight > MOST_ENTRIES_WEIGHT;
     await files.put({ ...record, profile, usedAt: Date.now() });
   }
 
-  /** Drops what a new checkpoint has made needless, and throws if one of its chunks was not kept. */
-  async tidy(checkpoint: Manifest): Promise<void> {
+  /** Drops what a new checkpoint has made needless, and the files that no longer fit. */
+  async tidy(loader: Loader): Promise<void> {
     const db = await this.database.get();
-    const missing = new Set(chunkHashes(checkpoint));
-    await this.database.write(["chunks"], async (writing) => {
-      const chunks = writing.objectStore("chunks");
-      for (const key of await chunks.getAllKeys(below(this.file)))
-        if (!missing.delete(key[1])) await chunks.delete(key);
-    });
+    const needless = await this.shelved();
     const records = (await db.getAll("files")).sort((a, b) => b.usedAt - a.usedAt);
+    const own = records.find(({ file }) => file === this.file);
+    for (const { index } of own ? Manifest.decode(own.checkpoint).partitions : []) {
+      if (!needless.delete(toHex(index))) continue;
+      for (const { hash } of (await loader.index(toHex(index))).chunks) needless.delete(toHex(hash));
+    }
+    // Pages may be loading from a still newer one.
+    if (this.next) needless.clear();
+    await this.database.write(["chunks"], async (writing) => {
+      for (const hash of needless) await writing.objectStore("chunks").delete([this.file, hash]);
+    });
     let bytes = 0;
     for (const [index, { file, checkpointBytes, entriesWeight }] of records.entries()) {
       bytes += checkpointBytes + entriesWeight;
@@ -165,10 +220,10 @@ export class Cache implements Recorder, ChunkShelf {
       if (!fits && file !== this.file && (await db.count("outbox", below(file))) === 0)
         await this.forget(file);
     }
-    if (missing.size > 0) throw new Error("not all of it could be stored");
   }
 
   forget(file = this.file): Promise<void> {
+    if (file === this.file) this.next = undefined;
     return this.database.write(["files", "chunks", "entries"], async (writing) => {
       await writing.objectStore("files").delete(file);
       await writing.objectStore("chunks").delete(below(file));
@@ -176,15 +231,30 @@ export class Cache implements Recorder, ChunkShelf {
     });
   }
 
+  private get lastSaved(): number {
+    return Math.min(this.savedSeq, this.base.seq + this.log.length);
+  }
+
+  private async shelved(): Promise<Set<string>> {
+    const keys = await (await this.database.get()).getAllKeys("chunks", below(this.file));
+    return new Set(keys.map(([, hash]) => hash));
+  }
+
+  private trimLog(throughSeq: number): void {
+    const last = this.log.splice(0, throughSeq - this.base.seq).at(-1);
+    if (last) this.base = { lock: last.lock, seq: last.seq };
+  }
+
   private newRecord(checkpoint: Manifest, profile: Profile): FileRecord {
-    const chunks = checkpoint.partitions.flatMap((partition) => partition.chunks);
+    const mark = checkpoint.mark ?? START;
     return {
       file: this.file,
       profile,
       usedAt: Date.now(),
       checkpoint: Manifest.encode(checkpoint).finish(),
-      checkpointBytes: chunks.reduce((sum, chunk) => sum + chunk.bytes, 0),
-      mark: checkpoint.mark ?? START,
+      checkpointSeq: mark.seq,
+      checkpointBytes: bytesOf(checkpoint.partitions),
+      mark,
       entriesWeight: 0,
     };
   }

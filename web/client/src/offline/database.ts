@@ -19,7 +19,8 @@ export interface FileRecord {
   usedAt: number;
   /** An encoded `Manifest`. */
   readonly checkpoint: Uint8Array;
-  /** Of its chunks, before compression. */
+  readonly checkpointSeq: number;
+  /** Of all its pages, cached or not, before compression. */
   readonly checkpointBytes: number;
   /** The last entry that is kept. */
   mark: Mark;
@@ -35,7 +36,7 @@ export type OutboxKey = [file: string, user: string, session: number, number: nu
 
 interface Schema extends DBSchema {
   files: { key: string; value: FileRecord };
-  /** zstd frames. */
+  /** Chunks and indexes, as zstd frames. */
   chunks: { key: [file: string, hash: string]; value: Uint8Array };
   /** Encoded `Entries`, each a run that follows the one before. */
   entries: { key: [file: string, firstSeq: number]; value: Uint8Array };

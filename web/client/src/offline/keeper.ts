@@ -1,12 +1,14 @@
-import { messageOf } from "../error.js";
+import { ArtelError, messageOf } from "../error.js";
 import type { Profile } from "../net/http.js";
+import type { Loader } from "../net/loader.js";
 import type { Batch, StoredBatch } from "../sync/batch.js";
 import type { Client } from "../sync/client.js";
+import { readBatch } from "../sync/outbox.js";
 import { within } from "../time.js";
 import type { Cache, Cached } from "./cache.js";
-import type { Database } from "./database.js";
+import type { Database, Writing } from "./database.js";
 import { SessionLocks } from "./locks.js";
-import { Outboxes } from "./outboxes.js";
+import { Outboxes, type OutboxUpdate } from "./outboxes.js";
 
 /** How often colleagues' entries are written, failed writes tried again, and closed tabs looked for. */
 const TICK_MS = 1000;
@@ -17,8 +19,8 @@ const WRITE_WAIT_MS = 3000;
 /** A page that is being reloaded may hold its lock a moment longer. */
 const RELOAD_WAIT_MS = 500;
 
-/** A cache that another tab does not put right within the first time gets a new checkpoint, but not often. */
-const REFRESH = { afterMs: 10_000, everyMs: 600_000 };
+/** After the parts of a new checkpoint could not be fetched. */
+const REFILL_WAIT_MS = 10_000;
 
 export interface Storage {
   readonly file: string;
@@ -43,19 +45,26 @@ export class Keeper {
   private nextWrite: Promise<void> | undefined;
   private lastWrite: Promise<void> = Promise.resolve();
   private ticker: ReturnType<typeof setInterval> | undefined;
-  private refreshAt: number | undefined;
+  private filling: Promise<void> | undefined;
+  private refillAt = 0;
+  private cachedProfile: Profile | undefined;
   private caching = true;
   private closed = false;
 
   constructor(
     private readonly storage: Storage,
     private readonly client: Client,
+    private readonly loader: Loader,
     private readonly owner: KeeperOwner,
   ) {
     const { file, database, cache } = storage;
     this.locks = new SessionLocks(file);
     this.outboxes = new Outboxes(database, this.locks, [file, owner.profile().user.id], client.session);
     client.recorder = cache;
+    cache.onFailure = (error) => {
+      this.cacheFailure = describe(error);
+      owner.updated();
+    };
   }
 
   get problem(): string | undefined {
@@ -68,13 +77,16 @@ export class Keeper {
     await this.adoptLeftovers(RELOAD_WAIT_MS, cached?.savedBatches);
     if (this.closed) return;
     this.ticker = setInterval(() => this.tick(), TICK_MS);
+    globalThis.addEventListener?.("pagehide", this.onPageHide);
     void this.write();
   }
 
   /** Writes what has changed. While storage fails, that is left to the tick. */
   update(): void {
-    const due = this.outboxes.hasUpdate(this.client.outbox.batches) || this.storage.cache.hasCheckpoint;
-    if (due && !this.outboxFailure) void this.write();
+    const { client, storage } = this;
+    if (storage.cache.needsFilling && client.isOnline && performance.now() >= this.refillAt)
+      this.filling ??= this.fill();
+    if (this.hasOutboxUpdate && !this.outboxFailure) void this.write();
   }
 
   saved(batch: Batch): void {
@@ -83,7 +95,7 @@ export class Keeper {
 
   /** Resolves once the outbox is stored as it is now, or has failed to be. */
   async stored(): Promise<void> {
-    if (this.outboxFailure || !this.outboxes.hasUpdate(this.client.outbox.batches)) return;
+    if (this.outboxFailure || !this.hasOutboxUpdate) return;
     await this.writeInTime();
   }
 
@@ -96,7 +108,9 @@ export class Keeper {
 
   async close(): Promise<void> {
     clearInterval(this.ticker);
+    await within(WRITE_WAIT_MS, undefined, async () => this.filling).catch(() => undefined);
     await this.writeInTime();
+    globalThis.removeEventListener?.("pagehide", this.onPageHide);
     this.closed = true;
     this.storage.database.close();
     this.locks.release();
@@ -109,13 +123,28 @@ export class Keeper {
     // Offline, the edits are better left to the tab that may be about to reopen them.
     if (!client.isOnline) return;
     void this.adoptLeftovers(0);
+    this.update();
+  }
 
-    const now = performance.now();
-    if (!cache.needsCheckpoint) return;
-    this.refreshAt ??= now + REFRESH.afterMs;
-    if (now < this.refreshAt || client.outbox.batches.length > 0) return;
-    this.refreshAt = now + REFRESH.everyMs;
-    client.reload();
+  /** Until a reloaded file is cached, its saved batches stay in the outbox, since the old copy lacks them. */
+  private get hasOutboxUpdate(): boolean {
+    const { outboxes, client, storage } = this;
+    return (
+      outboxes.hasUnstored(client.outbox.batches) || (outboxes.hasRemovals && !storage.cache.isBehindReload)
+    );
+  }
+
+  private async fill(): Promise<void> {
+    const isLoaded = (page: string): boolean =>
+      this.client.shown?.confirmed.document.isAbsent(page) === false;
+    try {
+      await this.storage.cache.fill(this.loader, isLoaded);
+    } catch (error) {
+      if (error instanceof ArtelError) this.refillAt = performance.now() + REFILL_WAIT_MS;
+      else await this.giveUpCache(error);
+    }
+    this.filling = undefined;
+    await this.write();
     this.owner.updated();
   }
 
@@ -123,10 +152,12 @@ export class Keeper {
     try {
       const records = await this.outboxes.claimLeftovers(waitMs);
       if (this.closed || records.length === 0) return;
+      const batches: Batch[] = [];
       for (const record of records) {
         if (record.number <= (savedBatches?.get(record.session) ?? 0)) this.outboxes.saved(record);
-        else this.adopt(record);
+        else batches.push(...this.read(record));
       }
+      this.client.adopt(batches);
     } catch (error) {
       this.outboxFailure = describe(error);
     }
@@ -134,11 +165,12 @@ export class Keeper {
   }
 
   /** What follows an unreadable batch stays stored too, since a session's batches go in order. */
-  private adopt(batch: StoredBatch): void {
+  private read(stored: StoredBatch): Batch[] {
     try {
-      if (!this.unreadable.has(batch.session)) this.client.adopt(batch);
+      return this.unreadable.has(stored.session) ? [] : [readBatch(stored)];
     } catch {
-      this.unreadable.add(batch.session);
+      this.unreadable.add(stored.session);
+      return [];
     }
   }
 
@@ -162,45 +194,71 @@ export class Keeper {
 
   /**
    * A saved batch leaves the outbox in the transaction that caches its entry, so that the file never
-   * reopens without it. If that fails the cache is given up, to make room for the edits.
+   * reopens without it. If that fails, the outbox is written alone.
    */
   private async commit(): Promise<void> {
     const { outboxes, client, locks } = this;
     const { database, cache } = this.storage;
-    const forOutbox = outboxes.update(client.outbox.batches);
+    const forOutbox = outboxes.update(client.outbox.batches, !cache.isBehindReload);
     const forCache = cache.takeUpdate();
-    const attempt = (withCache: boolean): Promise<void> =>
-      database.write(["outbox", "files", "entries"], async (writing) => {
-        await outboxes.write(writing, forOutbox);
-        if (withCache) await cache.write(writing, forCache, this.owner.profile());
-      });
+    const { checkpoint, hasNews } = forCache;
+    const profile = this.owner.profile();
+    const writeBoth = async (writing: Writing): Promise<void> => {
+      await outboxes.write(writing, forOutbox);
+      await cache.write(writing, forCache, profile);
+    };
+    let cached = false;
     try {
       if (!locks.holds(client.session) && !(await locks.take(client.session, 0))) {
         throw new Error("another tab has this session");
       }
-      await attempt(this.caching).catch(async (error: unknown) => {
-        await this.giveUpCache(error);
-        await attempt(false);
-      });
+      if (this.caching && (hasNews || profile !== this.cachedProfile)) {
+        this.cachedProfile = profile;
+        try {
+          await database.write(["outbox", "files", "entries"], writeBoth);
+          cached = true;
+        } catch (error) {
+          if (checkpoint || isFull(error)) await this.giveUpCache(error);
+        }
+      }
+      if (!cached) await this.writeOutbox(forOutbox);
       outboxes.written(forOutbox);
       this.outboxFailure = undefined;
     } catch (error) {
       this.outboxFailure = describe(error);
-      return;
     }
-    if (!forCache.checkpoint || !this.caching || cache.needsCheckpoint) return;
+    if (!checkpoint || !cached) return;
     this.cacheFailure = undefined;
-    await cache.tidy(forCache.checkpoint).catch((error: unknown) => this.giveUpCache(error));
+    await cache.tidy(this.loader).catch((error: unknown) => this.giveUpCache(error));
   }
 
+  /** It is committed at once, so it needs nothing more from a page that may be going away. */
+  private writeOutbox(update: OutboxUpdate): Promise<void> {
+    return this.storage.database.write(["outbox"], (writing) => {
+      const written = this.outboxes.write(writing, update);
+      writing.commit();
+      return written;
+    });
+  }
+
+  /** There is no time left to wait for the write before. */
+  private readonly onPageHide = (): void => {
+    const update = this.outboxes.update(this.client.outbox.batches, false);
+    if (update.put.size === 0 || !this.locks.holds(this.client.session)) return;
+    this.writeOutbox(update).catch(() => undefined);
+  };
+
+  /** That also makes room for the edits. */
   private async giveUpCache(error: unknown): Promise<void> {
     this.cacheFailure = describe(error);
-    this.storage.cache.needsCheckpoint = true;
     await this.storage.cache.forget().catch(() => undefined);
   }
 }
 
+function isFull(error: unknown): boolean {
+  return (error as Error | undefined)?.name === "QuotaExceededError";
+}
+
 function describe(error: unknown): string {
-  const isFull = (error as Error | undefined)?.name === "QuotaExceededError";
-  return isFull ? "the browser's storage is full" : messageOf(error) || "the browser's storage failed";
+  return isFull(error) ? "the browser's storage is full" : messageOf(error) || "the browser's storage failed";
 }

@@ -7,14 +7,14 @@ const MOST_REMOVALS = 1000;
 
 /** What the next transaction changes in the outboxes. */
 export interface OutboxUpdate {
-  readonly put: ReadonlyMap<Batch, OutboxRecord>;
+  readonly put: ReadonlyMap<Batch, OutboxRecord & { revision: number }>;
   readonly remove: readonly OutboxKey[];
 }
 
 /** One user's stored outboxes for one file: this tab's own, and those that closed tabs left. */
 export class Outboxes {
-  /** How much of each of this tab's batches is stored. A batch changes only by gaining edits. */
-  private readonly stored = new WeakMap<Batch, { order: number; edits: number }>();
+  /** Which state of each of this tab's batches is stored. */
+  private readonly stored = new WeakMap<Batch, { order: number; revision: number }>();
   private readonly toRemove = new Set<OutboxKey>();
   private lastOrder = 0;
 
@@ -43,24 +43,28 @@ export class Outboxes {
     this.toRemove.add([...this.owner, session, number]);
   }
 
-  hasUpdate(batches: readonly Batch[]): boolean {
-    return this.toRemove.size > 0 || batches.some((batch) => this.isUnstored(batch));
+  get hasRemovals(): boolean {
+    return this.toRemove.size > 0;
   }
 
-  update(batches: readonly Batch[]): OutboxUpdate {
-    const put = new Map<Batch, OutboxRecord>();
+  hasUnstored(batches: readonly Batch[]): boolean {
+    return batches.some((batch) => this.isUnstored(batch));
+  }
+
+  update(batches: readonly Batch[], withRemovals: boolean): OutboxUpdate {
+    const put = new Map<Batch, OutboxRecord & { revision: number }>();
     for (const batch of batches.filter((candidate) => this.isUnstored(candidate))) {
-      const state = this.stored.get(batch) ?? { order: this.nextOrder(), edits: 0 };
+      const state = this.stored.get(batch) ?? { order: this.nextOrder(), revision: 0 };
       this.stored.set(batch, state);
-      put.set(batch, { ...batch.stored(), order: state.order });
+      put.set(batch, { ...batch.stored(), order: state.order, revision: batch.revision });
     }
-    return { put, remove: [...this.toRemove] };
+    return { put, remove: withRemovals ? [...this.toRemove] : [] };
   }
 
   async write(writing: Writing, { put, remove }: OutboxUpdate): Promise<void> {
     const outbox = writing.objectStore("outbox");
     await Promise.all([
-      ...[...put.values()].map(async (record) =>
+      ...[...put.values()].map(async ({ revision: _, ...record }) =>
         outbox.put(record, [...this.owner, record.session, record.number]),
       ),
       ...remove.map(async (key) => outbox.delete(key)),
@@ -68,12 +72,12 @@ export class Outboxes {
   }
 
   written({ put, remove }: OutboxUpdate): void {
-    for (const [batch, { order, edits }] of put) this.stored.set(batch, { order, edits });
+    for (const [batch, { order, revision }] of put) this.stored.set(batch, { order, revision });
     for (const key of remove) this.toRemove.delete(key);
   }
 
   private isUnstored(batch: Batch): boolean {
-    return batch.session === this.session && this.stored.get(batch)?.edits !== batch.edits;
+    return batch.session === this.session && this.stored.get(batch)?.revision !== batch.revision;
   }
 
   /** The time, unless the clock has gone back. */

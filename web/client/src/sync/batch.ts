@@ -1,11 +1,11 @@
 import { Changes } from "../document/change.js";
 import type { Document } from "../document/document.js";
-import type { Operation } from "../document/operation.js";
+import { isIncomplete, type Operation } from "../document/operation.js";
 import { readReason, refusal } from "../document/reason.js";
 import { run } from "../document/rules.js";
 import * as wire from "../gen/artel/document.js";
 import type { Submit } from "../gen/artel/socket.js";
-import type { Refusal, RefusalReason } from "../types.js";
+import type { ObjectId, Refusal, RefusalReason } from "../types.js";
 import type { Step } from "./history.js";
 import type { Prediction } from "./view.js";
 
@@ -40,8 +40,12 @@ export interface Ack {
 }
 
 export class Batch {
-  readonly slots: Slot[] = [];
+  slots: Slot[] = [];
   edits = 0;
+  /** Counts the changes to its operations. */
+  revision = 0;
+  /** The pages that it deletes, and whose content it does not name yet. It cannot be sent until it does. */
+  incomplete: ObjectId[] = [];
   weight = 0;
   /** It may have been sent, so it never changes. */
   sealed = false;
@@ -55,6 +59,12 @@ export class Batch {
     readonly session: number,
     readonly number: number,
   ) {}
+
+  /** To be called when operations have been taken out or altered. */
+  revised(): void {
+    this.revision++;
+    this.incomplete = incompleteIn(this.slots);
+  }
 
   /** The operations that go to the owner. */
   sent(): Slot[] {
@@ -92,6 +102,12 @@ export class Batch {
     }
     return found;
   }
+}
+
+export function incompleteIn(slots: readonly Slot[]): ObjectId[] {
+  return slots
+    .filter((slot) => isIncomplete(slot.prediction.operation))
+    .map((slot) => slot.prediction.operation.id);
 }
 
 /** A set that was superseded shares the fate of the one that was sent for it. */

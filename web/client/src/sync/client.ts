@@ -1,29 +1,36 @@
 import type { Document } from "../document/document.js";
-import { Operations } from "../gen/artel/document.js";
 import type { ClientMessage, Goodbye, ServerMessage, Welcome } from "../gen/artel/socket.js";
 import type { Entry, Manifest } from "../gen/artel/storage.js";
+import type { ObjectId } from "../types.js";
 import { WIRE_VERSION } from "../versions.js";
-import type { Batch, StoredBatch } from "./batch.js";
+import type { Batch } from "./batch.js";
 import type { ClientConfig } from "./config.js";
 import { Draft } from "./draft.js";
-import { History, type Stack } from "./history.js";
+import { History, type Stack, type Step } from "./history.js";
 import { Outbox, type Receipt } from "./outbox.js";
+import { WantedPages } from "./pages.js";
 import { Presence } from "./presence.js";
-import { applyEntry, type Replica, Shown } from "./replica.js";
-import { type Staged, Stream } from "./stream.js";
+import type { PageContent, Replica } from "./replica.js";
+import { Sender } from "./sender.js";
+import { Shown } from "./shown.js";
+import { Stream } from "./stream.js";
 import type { View } from "./view.js";
 
 /** What the driver is to do or to report. It drops the loads of a connection that has ended. */
 export type Output =
   | { kind: "send"; message: ClientMessage }
-  /** Answered by `checkpointLoaded`. */
+  /** Load its page objects. Answered by `checkpointLoaded`. */
   | { kind: "load-checkpoint"; manifest: Manifest }
+  /** Answered by `pageLoaded`, with or without a connection. */
+  | { kind: "load-page"; page: ObjectId; manifest: Manifest }
   /** Answered by `entryLoaded`. */
   | { kind: "load-entry"; hash: Uint8Array }
   /** Answered by `uploaded`, on whichever connection. */
   | { kind: "upload"; batch: Batch; operations: Uint8Array }
   /** The client has left this connection. Close it and make another. */
   | { kind: "reconnect"; error?: unknown }
+  /** The client has left this connection, but the socket can stay: call `connected` again. */
+  | { kind: "rejoin" }
   /** The server has ended this connection. */
   | { kind: "goodbye"; goodbye: Goodbye }
   | { kind: "saved"; batch: Batch }
@@ -34,6 +41,8 @@ export type Output =
 export interface Recorder {
   reloaded(checkpoint: Manifest, entries: readonly Entry[]): void;
   applied(entry: Entry): void;
+  /** A later checkpoint of the same history. */
+  followed(checkpoint: Manifest): void;
   /** The entries up to this one are durable. */
   saved(seq: number): void;
 }
@@ -47,7 +56,10 @@ export class Client {
   readonly history: History;
   readonly presence = new Presence();
   recorder: Recorder | undefined;
-  private shown: Shown | undefined;
+  readonly sender: Sender;
+  /** `undefined` until the file has loaded. */
+  shown: Shown | undefined;
+  private readonly pages = new WantedPages();
   private nextCounter = 1;
   /** The next hello asks for a checkpoint. */
   private mustReload = false;
@@ -55,7 +67,6 @@ export class Client {
   private connection: number | undefined;
   /** `undefined` until the welcome. */
   private stream: Stream | undefined;
-  private nextSendAt = 0;
   private readonly outputs: Output[] = [];
 
   /** `session` must be new. `cached` is what an earlier client knew of the file. */
@@ -66,14 +77,15 @@ export class Client {
   ) {
     this.outbox = new Outbox(session, config.batchWeight);
     this.history = new History(config.undoSteps);
+    this.sender = new Sender(this.outbox, config, this.outputs);
     this.shown = cached && new Shown(cached, this.outbox);
+    if (cached) this.pages.addAllIfSmall(cached, config.wholeBytes);
   }
 
   poll(): Output | undefined {
     return this.outputs.shift();
   }
 
-  /** `undefined` until the file has loaded. */
   get view(): View | undefined {
     return this.shown?.view;
   }
@@ -88,6 +100,11 @@ export class Client {
     return this.stream?.caughtUp === false;
   }
 
+  /** The wanted pages that the view lacks. */
+  get awaitedPages(): ObjectId[] {
+    return this.shown ? this.pages.absentFrom(this.shown.confirmed.document) : [];
+  }
+
   get isStorageFailing(): boolean {
     return this.stream?.storageFailing ?? false;
   }
@@ -97,10 +114,12 @@ export class Client {
     return this.outbox.batches[0]?.session ?? this.session;
   }
 
-  /** Takes over a batch that a closed client left unsaved. */
-  adopt(batch: StoredBatch): void {
-    this.outbox.adopt(batch);
+  /** Takes over what a closed client left unsaved. */
+  adopt(batches: readonly Batch[]): void {
+    this.outbox.batches.push(...batches);
+    this.shown?.noteOutbox();
     this.view?.invalidate();
+    this.advance();
   }
 
   /** Gives up the batches of a session that cannot be resumed, and returns them. */
@@ -121,7 +140,7 @@ export class Client {
       throw error;
     }
     if (draft.predictions.length === 0) return undefined;
-    return this.outbox.push(this.history.stepForEdit(), draft.predictions);
+    return this.enqueue(this.history.stepForEdit(), draft);
   }
 
   /**
@@ -132,17 +151,21 @@ export class Client {
     const { view } = this;
     const step = view && this.history.pop(from);
     if (!view || !step) return undefined;
+    const withdrawn = this.outbox.withdrawIncomplete(step);
+    if (withdrawn.length > 0) view.invalidate();
     view.refreshInverses();
-    for (const { ack, slots } of this.outbox.batches) {
-      for (const [owner, operation] of ack?.inverse ?? []) if (owner === step) step.record(operation);
-      for (const slot of ack ? [] : slots) {
-        if (slot.step === step) for (const operation of slot.prediction.inverse) step.record(operation);
-      }
-    }
+    this.outbox.recordInverse(step);
     const draft = this.draft(view);
     for (const operation of step.retire()) draft.run(operation);
     const reverse = this.history.start(from === "undo" ? "redo" : "undo");
-    return draft.predictions.length > 0 ? this.outbox.push(reverse, draft.predictions) : undefined;
+    for (const operation of withdrawn.reverse()) reverse.record(operation);
+    return draft.predictions.length > 0 ? this.enqueue(reverse, draft) : undefined;
+  }
+
+  /** The page is loaded whenever it exists, from now on. */
+  wantPage(page: ObjectId): void {
+    this.pages.add(page);
+    this.advance();
   }
 
   /** A socket is open, and `token` is for `session`. */
@@ -165,18 +188,15 @@ export class Client {
     }
   }
 
-  /** Leaves the connection, and asks the next one for a checkpoint. */
-  reload(error?: unknown): void {
-    this.mustReload = true;
-    this.reconnect(error);
-  }
-
   receive({ kind }: ServerMessage): void {
     const { connection, stream } = this;
     if (connection === undefined) return;
     if (kind?.$case === "goodbye") {
       this.disconnected();
       this.outputs.push({ kind: "goodbye", goodbye: kind.value });
+    } else if (kind?.$case === "rejoin") {
+      this.disconnected();
+      this.outputs.push({ kind: "rejoin" });
     } else if (kind?.$case === "presence") {
       this.presence.receive(connection, kind.value);
     } else if (kind?.$case === "welcome" && !stream) {
@@ -192,9 +212,29 @@ export class Client {
     }
   }
 
-  checkpointLoaded(document: Document): void {
-    this.stream?.stage(document);
+  checkpointLoaded(pages: Document): void {
+    this.stream?.stage(pages);
+    if (this.stream?.staged) this.pages.addAllIfSmall(this.stream.staged, this.config.wholeBytes);
     this.advance();
+  }
+
+  /** With no `content` the page is asked for again, so the driver waits before it says so. */
+  pageLoaded(page: ObjectId, checkpointSeq: number, content: PageContent | undefined): void {
+    const { shown, stream } = this;
+    const replica = [stream?.staged, shown?.confirmed].find(
+      (candidate) => candidate?.checkpointSeq === checkpointSeq && candidate.loading.delete(page),
+    );
+    try {
+      if (content && replica && replica === shown?.confirmed) shown.addPage(page, content);
+      else if (content) {
+        shown?.view.readOnly.remove(content.document);
+        replica?.addPage(page, content);
+      }
+    } catch (error) {
+      this.reload(error);
+      return;
+    }
+    if (replica) this.advance();
   }
 
   entryLoaded(entry: Entry): void {
@@ -202,16 +242,6 @@ export class Client {
     this.stream.awaitsBlob = false;
     this.stream.waiting.set(entry.seq, entry);
     this.advance();
-  }
-
-  /** `hash` is `undefined` if the server refused the upload as too large. */
-  uploaded(batch: Batch, hash: Uint8Array | undefined): void {
-    batch.upload = hash ? { $case: "blob", value: hash } : { $case: "tooLarge", value: batch.sent().length };
-  }
-
-  /** The upload is asked for again when its batch is next due. */
-  uploadDropped(batch: Batch): void {
-    batch.upload = undefined;
   }
 
   /** Sends what is due. The driver calls it after every input, and at the time that it returns. */
@@ -222,78 +252,68 @@ export class Client {
       this.reconnect();
       return undefined;
     }
-    const batchesDue = this.sendBatches(connection, stream.welcome.inlineBytes, nowMs);
+    const batchesDue = this.sender.send(connection, stream.welcome.inlineBytes, nowMs);
     const update = this.presence.takeUpdate(nowMs);
     if (update) this.send({ $case: "presence", value: update });
     const presenceDue = this.presence.dueAt();
     return batchesDue === undefined ? presenceDue : Math.min(batchesDue, presenceDue ?? batchesDue);
   }
 
-  private sendBatches(session: number, inlineBytes: number, nowMs: number): number | undefined {
-    const { windowBatches, windowWeight, sendIntervalMs } = this.config;
-    let weight = 0;
-    for (let index = 0; index < windowBatches; index++) {
-      const batch = this.outbox.batches[index];
-      if (batch?.session !== session) break;
-      weight += batch.weight;
-      if (batch.inFlight || batch.ack) continue;
-      if (index > 0 && weight > windowWeight) break;
-      if (!batch.sealed) {
-        if (nowMs < this.nextSendAt) return this.nextSendAt;
-        this.nextSendAt = nowMs + sendIntervalMs;
-        batch.sealed = true;
-      }
-      if (batch.upload === "running") break;
-      const body = batch.upload ?? { $case: "operations", value: batch.operations() };
-      const operations = body.$case === "operations" && Operations.encode(body.value).finish();
-      if (operations && operations.length > inlineBytes) {
-        batch.upload = "running";
-        this.outputs.push({ kind: "upload", batch, operations });
-        break;
-      }
-      batch.inFlight = true;
-      const confirmed = this.outbox.oldestUnsaved(session) - 1;
-      this.send({ $case: "submit", value: { batch: batch.number, confirmed, body } });
+  private enqueue(step: Step, { predictions }: Draft): Receipt {
+    for (const { operation } of predictions) {
+      this.shown?.note(operation);
+      if (this.shown) this.pages.addReachedBy(operation, this.shown.confirmed.document);
     }
-    return undefined;
+    const receipt = this.outbox.push(step, predictions);
+    this.requestPages();
+    return receipt;
   }
 
   private welcome(welcome: Welcome): void {
-    const { checkpoint } = welcome;
+    const checkpoint = welcome.reload ? welcome.checkpoint : undefined;
     if (welcome.rewound) this.outputs.push({ kind: "rewound" });
-    if (!checkpoint && !this.shown) {
-      this.reload();
-      return;
-    }
     if (checkpoint) this.outputs.push({ kind: "load-checkpoint", manifest: checkpoint });
+    const start = checkpoint ?? this.shown?.confirmed;
     this.presence.mostBytes = welcome.presenceBytes;
-    this.stream = new Stream(welcome, (checkpoint ?? this.shown?.confirmed)?.mark?.seq ?? 0);
+    if (start) this.stream = new Stream(welcome, start.mark?.seq ?? 0);
+    else this.reload();
     this.advance();
   }
 
+  /** Does all that has become possible. */
   private advance(): void {
     const { connection, stream } = this;
-    if (connection === undefined || !stream) return;
+    if (connection !== undefined && stream) this.follow(connection, stream);
+    this.requestPages();
+  }
+
+  private follow(session: number, stream: Stream): void {
+    if (stream.reloading && this.shown) this.pages.addLoadedOf(this.shown.confirmed.document);
     let failure: unknown;
     try {
-      while (this.applyNext(connection, stream));
+      while (this.applyNext(session, stream));
     } catch (error) {
       failure = error;
     }
     // Until a reload is complete, acknowledgements may be those of a history that was lost.
-    if (stream.target === "confirmed") this.releaseSaved(stream.saved);
+    if (!stream.reloading) {
+      this.releaseSaved(stream.saved);
+      const { checkpoint } = stream;
+      if (checkpoint && this.shown?.confirmed.follow(checkpoint)) this.recorder?.followed(checkpoint);
+    }
     if (failure) this.reload(failure);
     else if (stream.waiting.size > this.config.waitingEntries) this.reconnect();
   }
 
   /** False when the stream has to wait. */
   private applyNext(session: number, stream: Stream): boolean {
-    const staged = typeof stream.target === "object" ? stream.target : undefined;
-    const replica = stream.target === "confirmed" ? this.shown?.confirmed : staged;
+    const { staged } = stream;
+    const replica = stream.reloading ? staged : this.shown?.confirmed;
     if (!replica) return false;
     const at = replica.mark.seq;
     if (!stream.caughtUp && at >= stream.head) {
-      this.reachHead(session, stream, staged);
+      if (staged && this.pages.absentFrom(staged.document).length > 0) return false;
+      this.reachHead(session, stream);
       return true;
     }
     const entry = stream.waiting.get(at + 1);
@@ -308,10 +328,13 @@ export class Client {
       stream.awaitsBlob = true;
       return false;
     }
+    // Undo needs what the batch changed as it was before, wherever that has turned out to be.
+    if (!staged && entry.session === this.session && this.pages.addTouchedBy(entry, replica.document))
+      return false;
     stream.waiting.delete(at + 1);
     if (staged) {
-      applyEntry(staged, entry);
-      if (this.recorder) staged.entries.push(entry);
+      staged.apply(entry);
+      if (this.recorder) stream.stagedEntries.push(entry);
     } else {
       this.shown?.apply(entry);
       this.recorder?.applied(entry);
@@ -319,15 +342,28 @@ export class Client {
     return true;
   }
 
-  private reachHead(session: number, stream: Stream, staged: Staged | undefined): void {
+  private reachHead(session: number, stream: Stream): void {
+    const { staged } = stream;
     stream.caughtUp = true;
-    stream.target = "confirmed";
-    if (staged && stream.welcome.checkpoint) {
+    stream.reloading = false;
+    stream.staged = undefined;
+    if (staged) {
       this.mustReload = false;
       this.shown ??= new Shown(staged, this.outbox);
-      this.recorder?.reloaded(stream.welcome.checkpoint, staged.entries.splice(0));
+      this.recorder?.reloaded(staged.checkpoint, stream.stagedEntries.splice(0));
     }
     this.shown?.reachHead(session, stream.welcome, staged);
+  }
+
+  /** During a reload, only the file that is to replace the present one loads pages. */
+  private requestPages(): void {
+    if (this.shown) this.pages.completeDeletes(this.outbox, this.shown);
+    const replica = this.stream?.reloading ? this.stream.staged : this.shown?.confirmed;
+    for (const page of replica ? this.pages.absentFrom(replica.document) : []) {
+      if (!replica || replica.loading.has(page)) continue;
+      replica.loading.add(page);
+      this.outputs.push({ kind: "load-page", page, manifest: replica.checkpoint });
+    }
   }
 
   private releaseSaved(saved: number): void {
@@ -345,6 +381,11 @@ export class Client {
 
   private send(kind: ClientMessage["kind"]): void {
     this.outputs.push({ kind: "send", message: { kind } });
+  }
+
+  private reload(error?: unknown): void {
+    this.mustReload = true;
+    this.reconnect(error);
   }
 
   private reconnect(error?: unknown): void {

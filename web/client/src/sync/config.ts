@@ -8,6 +8,8 @@ export interface ClientConfig {
   readonly undoSteps: number;
   /** Entries that may wait behind a download. Past this the client connects again. */
   readonly waitingEntries: number;
+  /** A file that is smaller than this, before compression, is loaded whole. */
+  readonly wholeBytes: number;
 }
 
 export const DEFAULT_CONFIG: ClientConfig = {
@@ -17,4 +19,5 @@ export const DEFAULT_CONFIG: ClientConfig = {
   sendIntervalMs: 50,
   undoSteps: 200,
   waitingEntries: 100_000,
+  wholeBytes: 4 << 20,
 };

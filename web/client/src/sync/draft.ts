@@ -1,6 +1,12 @@
 import type { Document } from "../document/document.js";
-import { COORDINATES, isCoordinate, type Operation, type Place, written } from "../document/operation.js";
-import { between } from "../document/position.js";
+import { ROOT } from "../document/id.js";
+import {
+  COORDINATES,
+  isCoordinate,
+  type Operation,
+  type WantedPlace,
+  written,
+} from "../document/operation.js";
 import { finite, type Write } from "../document/value.js";
 import type { ObjectId } from "../types.js";
 import type { Prediction, View } from "./view.js";
@@ -30,8 +36,7 @@ export class Draft {
       return finite(origin[axis] + (typeof own === "number" ? own : 0));
     };
     const fallback = page === undefined ? undefined : { page, x: onPage(0), y: onPage(1) };
-    const { position } = placeAt(document, id, parent, index);
-    this.run({ kind: "create", id, parent, position, props, fallback });
+    this.run({ kind: "create", id, ...place(document, id, parent, index), props, fallback });
     return id;
   }
 
@@ -47,19 +52,19 @@ export class Draft {
     const { document } = this.view;
     const from = document.get(id)?.parent === parent ? parent : undefined;
     const props = [...given];
-    if (from === undefined) {
+    if (from === undefined && document.get(id)) {
       const [spot, origin] = [document.originOf(id), document.originOf(parent)];
       for (const axis of [0, 1] as const) {
         const key = COORDINATES[axis];
         if (given.every((write) => write[0] !== key)) props.push([key, finite(spot[axis] - origin[axis])]);
       }
     }
-    const { position } = placeAt(document, id, parent, index);
-    this.run({ kind: "move", id, parent, position, props, from });
+    this.run({ kind: "move", id, ...place(document, id, parent, index), props, from });
   }
 
   delete(id: ObjectId): void {
-    this.run({ kind: "delete", id, seen: this.view.document.descendants(id) });
+    const { document } = this.view;
+    this.run({ kind: "delete", id, seen: document.descendants(id), incomplete: document.isAbsent(id) });
   }
 
   run(operation: Operation): void {
@@ -67,14 +72,10 @@ export class Draft {
   }
 }
 
-/** The place at which `id` is the child of `parent` with that index. */
-function placeAt(document: Document, id: ObjectId, parent: ObjectId, wanted: number | undefined): Place {
-  const node = document.get(id);
-  const ownIndex = node?.parent === parent ? document.indexOf(node) : undefined;
-  const others = document.children(parent).length - (ownIndex === undefined ? 0 : 1);
-  const index = Math.min(wanted ?? others, others);
-  if (node && ownIndex === index) return node;
-  const other = (at: number): string | undefined =>
-    document.positionAt(parent, ownIndex !== undefined && ownIndex <= at ? at + 1 : at);
-  return { parent, position: between(other(index - 1), other(index)) };
+/** Where the siblings are not known, the owner finds the position. */
+function place(document: Document, id: ObjectId, parent: ObjectId, index: number | undefined): WantedPlace {
+  const isKnown = parent === ROOT || (document.get(parent) && !document.isAbsent(parent));
+  return isKnown
+    ? document.placeAt(parent, index, id)
+    : { parent, position: "", index: index && Math.min(index, 2 ** 32 - 1) };
 }

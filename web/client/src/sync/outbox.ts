@@ -1,8 +1,8 @@
-import type { Operation } from "../document/operation.js";
+import { isIncomplete, type Operation } from "../document/operation.js";
 import { sameValue } from "../document/value.js";
 import { readOperation, writeOperation } from "../document/wire.js";
 import * as wire from "../gen/artel/document.js";
-import { Batch, type Slot, type StoredBatch } from "./batch.js";
+import { Batch, incompleteIn, type Slot, type StoredBatch } from "./batch.js";
 import { type Step, setKey } from "./history.js";
 import type { Prediction } from "./view.js";
 
@@ -37,22 +37,34 @@ export class Outbox {
       this.replaceable.clear();
     }
     batch.edits++;
+    batch.revision++;
+    batch.incomplete.push(...incompleteIn(edit));
     const slots: Slot[] = [];
     for (const slot of edit) slots.push(this.place(batch, slot));
     return { batch, slots };
   }
 
-  /** Takes over a batch that a closed client left unsaved. */
-  adopt({ session, number, edits, operations }: StoredBatch): void {
-    const batch = new Batch(session, number);
-    for (const encoded of wire.Operations.decode(operations).list) {
-      const prediction = { operation: readOperation(encoded), applied: false, inverse: [], settled: false };
-      batch.slots.push(slotFor(prediction, encoded, undefined));
+  /** Takes the step's incomplete deletes out, and returns them. They have no inverse, but have not been sent. */
+  withdrawIncomplete(step: Step): Operation[] {
+    const withdrawn: Operation[] = [];
+    for (const batch of this.batches.filter(({ incomplete }) => incomplete.length > 0)) {
+      const isOne = (slot: Slot): boolean => slot.step === step && isIncomplete(slot.prediction.operation);
+      withdrawn.push(...batch.slots.filter(isOne).map((slot) => slot.prediction.operation));
+      batch.slots = batch.slots.filter((slot) => !isOne(slot));
+      batch.revised();
     }
-    batch.edits = edits;
-    batch.weight = weightOfAll(batch.slots);
-    batch.sealed = true;
-    this.batches.push(batch);
+    if (withdrawn.length > 0) this.replaceable.clear();
+    return withdrawn;
+  }
+
+  /** Adds to the step the inverse of what it has here, as acknowledged or else as last predicted. */
+  recordInverse(step: Step): void {
+    for (const { ack, slots } of this.batches) {
+      for (const [owner, operation] of ack?.inverse ?? []) if (owner === step) step.record(operation);
+      for (const slot of ack ? [] : slots) {
+        if (slot.step === step) for (const operation of slot.prediction.inverse) step.record(operation);
+      }
+    }
   }
 
   remove(which: (batch: Batch) => boolean): Batch[] {
@@ -66,7 +78,8 @@ export class Outbox {
   }
 
   oldestUnsaved(session: number): number {
-    return this.batches.find((batch) => batch.session === session)?.number ?? this.lastNumber + 1;
+    const next = session === this.session ? this.lastNumber + 1 : 0;
+    return this.batches.find((batch) => batch.session === session)?.number ?? next;
   }
 
   /** Superseded sets are among them: they change no outcome, and their inverses are needed. */
@@ -100,6 +113,20 @@ export class Outbox {
   }
 }
 
+/** Throws if it cannot be read. */
+export function readBatch({ session, number, edits, operations }: StoredBatch): Batch {
+  const batch = new Batch(session, number);
+  for (const encoded of wire.Operations.decode(operations).list) {
+    const prediction = { operation: readOperation(encoded), applied: false, inverse: [], settled: false };
+    batch.slots.push(slotFor(prediction, encoded, undefined));
+  }
+  batch.edits = edits;
+  batch.weight = weightOfAll(batch.slots);
+  batch.incomplete = incompleteIn(batch.slots);
+  batch.sealed = true;
+  return batch;
+}
+
 function slotFor(prediction: Prediction, encoded: wire.Operation, step: Step | undefined): Slot {
   return { prediction, encoded, step, supersededBy: undefined, refused: undefined };
 }
@@ -120,5 +147,6 @@ function weightOfAll(slots: readonly Slot[]): number {
 function weightOf({ kind }: wire.Operation): number {
   if (kind?.$case === "set") return 32 + kind.value.value.length + (kind.value.expect?.length ?? 0);
   if (kind?.$case === "delete") return 32 + 10 * kind.value.seen.length;
-  return (kind?.value.props ?? []).reduce((sum, prop) => sum + 16 + prop.value.length, 32);
+  const props = kind?.$case === "create" || kind?.$case === "move" ? kind.value.props : [];
+  return props.reduce((sum, prop) => sum + 16 + prop.value.length, 32);
 }

@@ -19,6 +19,8 @@ export class Presence {
   private ownBytes = 0;
   /** Keys that the relay has not been told. */
   private changed = new Set<string>();
+  /** Keys that the relay has a value for. */
+  private readonly told = new Set<string>();
   private peers = new Map<number, Peer>();
   private nextUpdateAt = 0;
 
@@ -33,7 +35,8 @@ export class Presence {
       this.ownBytes += sizeOf(key, bytes) - sizeOf(key, this.own.get(key) ?? NO_BYTES);
       if (value === undefined) this.own.delete(key);
       else this.own.set(key, bytes);
-      this.changed.add(key);
+      if (value === undefined && !this.told.has(key)) this.changed.delete(key);
+      else this.changed.add(key);
     }
   }
 
@@ -61,6 +64,7 @@ export class Presence {
     this.peers.clear();
     this.others = NOBODY;
     this.changed = new Set(this.own.keys());
+    this.told.clear();
   }
 
   /** Nothing is due while nobody else is there. */
@@ -74,6 +78,10 @@ export class Presence {
     this.nextUpdateAt = nowMs + UPDATE_INTERVAL_MS;
     const keys = [...this.changed].sort(compareKeys);
     this.changed.clear();
+    for (const key of keys) {
+      if (this.own.has(key)) this.told.add(key);
+      else this.told.delete(key);
+    }
     return { props: keys.map((key) => ({ key, value: this.own.get(key) ?? NO_BYTES })) };
   }
 }

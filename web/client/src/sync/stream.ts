@@ -1,20 +1,20 @@
 import type { Document } from "../document/document.js";
 import type { Frame, Welcome } from "../gen/artel/socket.js";
-import type { Entry } from "../gen/artel/storage.js";
-import { type Replica, START } from "./replica.js";
-
-/** A reloaded file, which is not shown until it has reached the welcome's head. */
-export interface Staged extends Replica {
-  /** Those applied since the checkpoint. */
-  readonly entries: Entry[];
-}
+import type { Entry, Manifest } from "../gen/artel/storage.js";
+import { Replica } from "./replica.js";
 
 /** One connection's ordered stream of entries, from its welcome on. */
 export class Stream {
   /** The client has reached the welcome's head, so it knows which batches to send again. */
   caughtUp = false;
-  /** Where entries are applied. */
-  target: "confirmed" | "awaited-checkpoint" | Staged;
+  /** Entries are applied to `staged`, or wait for it, instead of going to the confirmed document. */
+  reloading: boolean;
+  /** The reloaded file. It is not shown until it is at the welcome's head and has the wanted pages. */
+  staged: Replica | undefined;
+  /** Those applied to it. */
+  readonly stagedEntries: Entry[] = [];
+  /** The latest. */
+  checkpoint: Manifest | undefined;
   readonly head: number;
   readonly waiting = new Map<number, Entry>();
   saved: number;
@@ -28,7 +28,8 @@ export class Stream {
     readonly welcome: Welcome,
     start: number,
   ) {
-    this.target = welcome.checkpoint ? "awaited-checkpoint" : "confirmed";
+    this.reloading = welcome.reload;
+    this.checkpoint = welcome.checkpoint;
     this.head = welcome.head?.seq ?? 0;
     this.saved = welcome.saved;
     this.storageFailing = welcome.storageFailing;
@@ -36,9 +37,9 @@ export class Stream {
     this.nextLive = this.head + 1;
   }
 
-  stage(document: Document): void {
-    if (this.target !== "awaited-checkpoint") return;
-    this.target = { document, mark: this.welcome.checkpoint?.mark ?? START, entries: [] };
+  stage(pages: Document): void {
+    const { checkpoint } = this.welcome;
+    if (this.reloading && checkpoint) this.staged ??= new Replica(checkpoint, pages);
   }
 
   /** False if the frame is another owner's, or leaves a gap. */
@@ -50,6 +51,7 @@ export class Stream {
     }
     this.saved = Math.max(this.saved, frame.saved);
     this.storageFailing = frame.storageFailing;
+    this.checkpoint = frame.checkpoint ?? this.checkpoint;
     return true;
   }
 }

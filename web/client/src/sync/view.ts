@@ -1,14 +1,16 @@
 import { Changes } from "../document/change.js";
 import { Document } from "../document/document.js";
 import { ROOT } from "../document/id.js";
+import type { Node } from "../document/node.js";
 import type { Effect, Operation } from "../document/operation.js";
 import { run } from "../document/rules.js";
 import type { Change, ObjectId } from "../types.js";
-import { Differences } from "./differences.js";
+import type { Differences } from "./differences.js";
+import { ReadOnlyLayers } from "./read-only.js";
 
 /** One of the client's own operations, and what the view made of it when it last ran. */
 export interface Prediction {
-  readonly operation: Operation;
+  operation: Operation;
   applied: boolean;
   /** Exact only after `View.refreshInverses`. */
   inverse: Operation[];
@@ -76,7 +78,9 @@ class Layer {
  * though it replays them only when their outcome may have changed.
  */
 export class View {
-  private readonly differences = new Differences((id) => this.layer.document.get(id));
+  /** What is shown of absent pages. */
+  readonly readOnly: ReadOnlyLayers;
+  private readonly differences: Differences;
   private layer: Layer;
   private stale = true;
   private inversesExact = true;
@@ -85,26 +89,36 @@ export class View {
     private confirmed: Document,
     private readonly unsequenced: () => Iterable<Prediction>,
   ) {
+    this.readOnly = new ReadOnlyLayers(() => this.layer.document);
+    this.differences = this.readOnly.differences;
     this.layer = new Layer(confirmed, this.differences);
     confirmed.observer = this.differences;
   }
 
+  /** What the rules run on. */
   get document(): Document {
-    if (this.stale) this.replay(false);
+    this.refresh();
     return this.layer.document;
   }
 
+  get(id: ObjectId): Node | undefined {
+    this.refresh();
+    return this.readOnly.get(id);
+  }
+
   children(parent: ObjectId): readonly ObjectId[] {
-    return this.differences.children(this.document, parent);
+    this.refresh();
+    return this.differences.children(parent);
   }
 
   /** What differs from the last call. */
   takeChange(local: boolean): Change | undefined {
-    return this.differences.take(this.document, local);
+    this.refresh();
+    return this.differences.take(local);
   }
 
   predict(operation: Operation): Prediction {
-    if (this.stale) this.replay(false);
+    this.refresh();
     const prediction: Prediction = { operation, applied: false, inverse: [], settled: false };
     this.layer.run(prediction, true);
     return prediction;
@@ -144,6 +158,10 @@ export class View {
   private hidesOrShowsPage(effect: Effect): boolean {
     const writesHidden = effect.kind === "update" && effect.props.some(([key]) => key === "hidden");
     return writesHidden && this.confirmed.get(effect.id)?.parent === ROOT;
+  }
+
+  private refresh(): void {
+    if (this.stale) this.replay(false);
   }
 
   private replay(withInverses: boolean): void {

@@ -12,7 +12,7 @@ export function objectsOf(file: Readable, parent = ROOT, found: ArtelObject[] = 
   let previous = "";
   for (const id of file.children(parent)) {
     const object = file.get(id);
-    assert(object && object.parent === parent && object.position > previous, `${id} is out of place`);
+    assert(object && object.parent === parent && object.position >= previous, `${id} is out of place`);
     previous = object.position;
     found.push(object);
     objectsOf(file, id, found);
@@ -35,13 +35,16 @@ export class Mirror {
     for (const id of created) {
       const object = this.file.get(id);
       assert(object && !this.objects.has(id), `${id} is created twice`);
-      assert(object.parent === ROOT || this.objects.has(object.parent), `${id} comes before its parent`);
+      assert(
+        this.objects.has(object.parent) || !this.file.get(object.parent),
+        `${id} comes before its parent`,
+      );
       this.objects.set(id, object);
     }
     const [isChanged, isMoved] = [new Set(changed), new Set(moved)];
     for (const id of new Set([...changed, ...moved])) {
       const [old, now] = [this.objects.get(id), this.file.get(id)];
-      assert(old && now);
+      assert(old && now, `${id} is unknown`);
       assert.equal(isMoved.has(id), old.parent !== now.parent || old.position !== now.position);
       assert.equal(isChanged.has(id), !isDeepStrictEqual(old.props, now.props));
       this.objects.set(id, now);
@@ -50,10 +53,9 @@ export class Mirror {
 
   /** Also checks that what has not changed has kept its identity. */
   check(): void {
-    const objects = objectsOf(this.file);
-    assert.equal(objects.length, this.objects.size);
-    for (const object of objects) {
-      assert.equal(this.objects.get(object.id), object, `${object.id} changed with no event`);
+    for (const { id } of objectsOf(this.file)) assert(this.objects.has(id), `${id} came with no event`);
+    for (const object of this.objects.values()) {
+      assert.equal(this.file.get(object.id), object, `${object.id} changed with no event`);
       const [old, now] = [this.lists.get(object.id), this.file.children(object.id)];
       assert(old === now || old?.join() !== now.join(), `the children of ${object.id} are a needless copy`);
       this.lists.set(object.id, now);

@@ -71,8 +71,13 @@ export interface Property {
 }
 
 export interface Place {
-  parent: Id | undefined;
+  parent:
+    | Id
+    | undefined;
+  /** An operation leaves it empty if its author does not know the siblings. The owner then goes by `index`. */
   position: string;
+  /** The place among the siblings afterwards. Absent means in front of all. */
+  index?: number | undefined;
 }
 
 /** Absent for the partition that holds the pages themselves. */
@@ -92,6 +97,15 @@ export interface Operation {
     | { $case: "create"; value: CreateOperation }
     | { $case: "move"; value: MoveOperation }
     | { $case: "delete"; value: DeleteOperation }
+    | //
+    /** The rest are what the server's restores and merges need beyond editing. */
+    { $case: "expect"; value: ExpectOperation }
+    | //
+    /** A delete that destroys the components that it names. */
+    { $case: "erase"; value: DeleteOperation }
+    | //
+    /** Gives the page of deleted components another position. */
+    { $case: "placeAttic"; value: Place }
     | undefined;
 }
 
@@ -133,6 +147,27 @@ export interface MoveOperation {
 export interface DeleteOperation {
   /** The descendants that the author saw. */
   seen: Id[];
+  /** Only in an outbox: the object is a page that is still being loaded, and `seen` is to be filled in. */
+  incomplete: boolean;
+}
+
+/**
+ * A condition on the whole batch. These come first, in the order of their ids. If one does not hold, every
+ * operation is refused with REASON_VALUE_CHANGED.
+ */
+export interface ExpectOperation {
+  /** Absent if the object must not exist. */
+  parent:
+    | Id
+    | undefined;
+  /** Empty if any will do. */
+  position: string;
+  /** In bytewise order. */
+  keys: string[];
+  /** In place of `keys`: every property, and the ids of the children. */
+  whole: boolean;
+  /** The SHA-256 of those, each key and value after its length. Empty if there are none to check. */
+  digest: Uint8Array;
 }
 
 export interface Operations {
@@ -289,7 +324,7 @@ export const Property: MessageFns<Property> = {
 };
 
 function createBasePlace(): Place {
-  return { parent: undefined, position: "" };
+  return { parent: undefined, position: "", index: undefined };
 }
 
 export const Place: MessageFns<Place> = {
@@ -299,6 +334,9 @@ export const Place: MessageFns<Place> = {
     }
     if (message.position !== "") {
       writer.uint32(18).string(message.position);
+    }
+    if (message.index !== undefined) {
+      writer.uint32(24).uint32(message.index);
     }
     return writer;
   },
@@ -330,6 +368,14 @@ export const Place: MessageFns<Place> = {
             }
 
             message.position = reader.string();
+            continue;
+          }
+          case 3: {
+            if (tag !== 24) {
+              break;
+            }
+
+            message.index = reader.uint32();
             continue;
           }
         }
@@ -424,6 +470,15 @@ export const Operation: MessageFns<Operation> = {
       case "delete":
         DeleteOperation.encode(message.kind.value, writer.uint32(42).fork()).join();
         break;
+      case "expect":
+        ExpectOperation.encode(message.kind.value, writer.uint32(50).fork()).join();
+        break;
+      case "erase":
+        DeleteOperation.encode(message.kind.value, writer.uint32(58).fork()).join();
+        break;
+      case "placeAttic":
+        Place.encode(message.kind.value, writer.uint32(66).fork()).join();
+        break;
     }
     return writer;
   },
@@ -479,6 +534,30 @@ export const Operation: MessageFns<Operation> = {
             }
 
             message.kind = { $case: "delete", value: DeleteOperation.decode(reader, reader.uint32()) };
+            continue;
+          }
+          case 6: {
+            if (tag !== 50) {
+              break;
+            }
+
+            message.kind = { $case: "expect", value: ExpectOperation.decode(reader, reader.uint32()) };
+            continue;
+          }
+          case 7: {
+            if (tag !== 58) {
+              break;
+            }
+
+            message.kind = { $case: "erase", value: DeleteOperation.decode(reader, reader.uint32()) };
+            continue;
+          }
+          case 8: {
+            if (tag !== 66) {
+              break;
+            }
+
+            message.kind = { $case: "placeAttic", value: Place.decode(reader, reader.uint32()) };
             continue;
           }
         }
@@ -778,13 +857,16 @@ export const MoveOperation: MessageFns<MoveOperation> = {
 };
 
 function createBaseDeleteOperation(): DeleteOperation {
-  return { seen: [] };
+  return { seen: [], incomplete: false };
 }
 
 export const DeleteOperation: MessageFns<DeleteOperation> = {
   encode(message: DeleteOperation, writer: BinaryWriter = new BinaryWriter()): BinaryWriter {
     for (const v of message.seen) {
       Id.encode(v!, writer.uint32(10).fork()).join();
+    }
+    if (message.incomplete !== false) {
+      writer.uint32(16).bool(message.incomplete);
     }
     return writer;
   },
@@ -808,6 +890,104 @@ export const DeleteOperation: MessageFns<DeleteOperation> = {
             }
 
             message.seen.push(Id.decode(reader, reader.uint32()));
+            continue;
+          }
+          case 2: {
+            if (tag !== 16) {
+              break;
+            }
+
+            message.incomplete = reader.bool();
+            continue;
+          }
+        }
+        if ((tag & 7) === 4 || tag === 0) {
+          break;
+        }
+        reader.skip(tag & 7);
+      }
+      return message;
+    } finally {
+      (reader as any).__tsProtoDecodeDepth = previousRecursionDepth;
+    }
+  },
+};
+
+function createBaseExpectOperation(): ExpectOperation {
+  return { parent: undefined, position: "", keys: [], whole: false, digest: new Uint8Array(0) };
+}
+
+export const ExpectOperation: MessageFns<ExpectOperation> = {
+  encode(message: ExpectOperation, writer: BinaryWriter = new BinaryWriter()): BinaryWriter {
+    if (message.parent !== undefined) {
+      Id.encode(message.parent, writer.uint32(10).fork()).join();
+    }
+    if (message.position !== "") {
+      writer.uint32(18).string(message.position);
+    }
+    for (const v of message.keys) {
+      writer.uint32(26).string(v!);
+    }
+    if (message.whole !== false) {
+      writer.uint32(32).bool(message.whole);
+    }
+    if (message.digest.length !== 0) {
+      writer.uint32(42).bytes(message.digest);
+    }
+    return writer;
+  },
+
+  decode(input: BinaryReader | Uint8Array, length?: number): ExpectOperation {
+    const reader = input instanceof BinaryReader ? input : new BinaryReader(input);
+    const previousRecursionDepth = (reader as any).__tsProtoDecodeDepth ?? 0;
+    if (previousRecursionDepth >= 100) {
+      throw new globalThis.Error("protobuf decode recursion limit exceeded");
+    }
+    (reader as any).__tsProtoDecodeDepth = previousRecursionDepth + 1;
+    try {
+      const end = length === undefined ? reader.len : reader.pos + length;
+      const message = createBaseExpectOperation();
+      while (reader.pos < end) {
+        const tag = reader.uint32();
+        switch (tag >>> 3) {
+          case 1: {
+            if (tag !== 10) {
+              break;
+            }
+
+            message.parent = Id.decode(reader, reader.uint32());
+            continue;
+          }
+          case 2: {
+            if (tag !== 18) {
+              break;
+            }
+
+            message.position = reader.string();
+            continue;
+          }
+          case 3: {
+            if (tag !== 26) {
+              break;
+            }
+
+            message.keys.push(reader.string());
+            continue;
+          }
+          case 4: {
+            if (tag !== 32) {
+              break;
+            }
+
+            message.whole = reader.bool();
+            continue;
+          }
+          case 5: {
+            if (tag !== 42) {
+              break;
+            }
+
+            message.digest = reader.bytes();
             continue;
           }
         }

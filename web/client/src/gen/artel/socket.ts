@@ -63,6 +63,7 @@ export interface ServerMessage {
     | { $case: "presence"; value: PresenceFrame }
     | { $case: "heartbeat"; value: Heartbeat }
     | { $case: "goodbye"; value: Goodbye }
+    | { $case: "rejoin"; value: Rejoin }
     | undefined;
 }
 
@@ -90,7 +91,7 @@ export interface Welcome {
   /** Frames bring what follows this entry. A Backlog follows if the client is short of it. */
   head: Mark | undefined;
   saved: number;
-  /** Present if the client must start again from this checkpoint. Sessions and eras are left out. */
+  /** The latest, without its sessions and eras. */
   checkpoint:
     | Manifest
     | undefined;
@@ -105,6 +106,8 @@ export interface Welcome {
   /** The largest presence state. */
   presenceBytes: number;
   storageFailing: boolean;
+  /** The client must start again from `checkpoint`. */
+  reload: boolean;
 }
 
 export interface Submit {
@@ -126,6 +129,8 @@ export interface Frame {
   saved: number;
   /** The journal refuses writes. The owner keeps trying. */
   storageFailing: boolean;
+  /** A new one, without its sessions and eras. */
+  checkpoint: Manifest | undefined;
 }
 
 /** Asks for the next Backlog. */
@@ -142,6 +147,10 @@ export interface Backlog {
 
 /** A client sends one when the link is quiet, and the gateway answers it. */
 export interface Heartbeat {
+}
+
+/** The file has another owner. The client says hello again on this socket, as on a new one. */
+export interface Rejoin {
 }
 
 /** The last message before the server closes a socket. */
@@ -305,6 +314,9 @@ export const ServerMessage: MessageFns<ServerMessage> = {
       case "goodbye":
         Goodbye.encode(message.kind.value, writer.uint32(50).fork()).join();
         break;
+      case "rejoin":
+        Rejoin.encode(message.kind.value, writer.uint32(58).fork()).join();
+        break;
     }
     return writer;
   },
@@ -368,6 +380,14 @@ export const ServerMessage: MessageFns<ServerMessage> = {
             }
 
             message.kind = { $case: "goodbye", value: Goodbye.decode(reader, reader.uint32()) };
+            continue;
+          }
+          case 7: {
+            if (tag !== 58) {
+              break;
+            }
+
+            message.kind = { $case: "rejoin", value: Rejoin.decode(reader, reader.uint32()) };
             continue;
           }
         }
@@ -522,6 +542,7 @@ function createBaseWelcome(): Welcome {
     inlineBytes: 0,
     presenceBytes: 0,
     storageFailing: false,
+    reload: false,
   };
 }
 
@@ -562,6 +583,9 @@ export const Welcome: MessageFns<Welcome> = {
     }
     if (message.storageFailing !== false) {
       writer.uint32(96).bool(message.storageFailing);
+    }
+    if (message.reload !== false) {
+      writer.uint32(104).bool(message.reload);
     }
     return writer;
   },
@@ -675,6 +699,14 @@ export const Welcome: MessageFns<Welcome> = {
             message.storageFailing = reader.bool();
             continue;
           }
+          case 13: {
+            if (tag !== 104) {
+              break;
+            }
+
+            message.reload = reader.bool();
+            continue;
+          }
         }
         if ((tag & 7) === 4 || tag === 0) {
           break;
@@ -781,7 +813,7 @@ export const Submit: MessageFns<Submit> = {
 };
 
 function createBaseFrame(): Frame {
-  return { lock: 0, entries: [], saved: 0, storageFailing: false };
+  return { lock: 0, entries: [], saved: 0, storageFailing: false, checkpoint: undefined };
 }
 
 export const Frame: MessageFns<Frame> = {
@@ -797,6 +829,9 @@ export const Frame: MessageFns<Frame> = {
     }
     if (message.storageFailing !== false) {
       writer.uint32(32).bool(message.storageFailing);
+    }
+    if (message.checkpoint !== undefined) {
+      Manifest.encode(message.checkpoint, writer.uint32(42).fork()).join();
     }
     return writer;
   },
@@ -844,6 +879,14 @@ export const Frame: MessageFns<Frame> = {
             }
 
             message.storageFailing = reader.bool();
+            continue;
+          }
+          case 5: {
+            if (tag !== 42) {
+              break;
+            }
+
+            message.checkpoint = Manifest.decode(reader, reader.uint32());
             continue;
           }
         }
@@ -981,6 +1024,41 @@ export const Heartbeat: MessageFns<Heartbeat> = {
     try {
       const end = length === undefined ? reader.len : reader.pos + length;
       const message = createBaseHeartbeat();
+      while (reader.pos < end) {
+        const tag = reader.uint32();
+        switch (tag >>> 3) {
+        }
+        if ((tag & 7) === 4 || tag === 0) {
+          break;
+        }
+        reader.skip(tag & 7);
+      }
+      return message;
+    } finally {
+      (reader as any).__tsProtoDecodeDepth = previousRecursionDepth;
+    }
+  },
+};
+
+function createBaseRejoin(): Rejoin {
+  return {};
+}
+
+export const Rejoin: MessageFns<Rejoin> = {
+  encode(_: Rejoin, writer: BinaryWriter = new BinaryWriter()): BinaryWriter {
+    return writer;
+  },
+
+  decode(input: BinaryReader | Uint8Array, length?: number): Rejoin {
+    const reader = input instanceof BinaryReader ? input : new BinaryReader(input);
+    const previousRecursionDepth = (reader as any).__tsProtoDecodeDepth ?? 0;
+    if (previousRecursionDepth >= 100) {
+      throw new globalThis.Error("protobuf decode recursion limit exceeded");
+    }
+    (reader as any).__tsProtoDecodeDepth = previousRecursionDepth + 1;
+    try {
+      const end = length === undefined ? reader.len : reader.pos + length;
+      const message = createBaseRejoin();
       while (reader.pos < end) {
         const tag = reader.uint32();
         switch (tag >>> 3) {

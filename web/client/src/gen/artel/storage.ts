@@ -46,16 +46,30 @@ export interface Manifest {
     | Mark
     | undefined;
   /** Those that are not empty: the pages first, then by page id, a body before its shared part. */
-  partitions: PartitionChunks[];
+  partitions: PartitionRef[];
   /** By session number. */
   sessions: Session[];
   /** The first entry of each recent owner, oldest first. */
   eras: Mark[];
 }
 
-export interface PartitionChunks {
-  partition: Partition | undefined;
+export interface PartitionRef {
+  partition:
+    | Partition
+    | undefined;
+  /** The hash of a PartitionIndex. */
+  index: Uint8Array;
+  objects: number;
+  /** Keys and values, and 32 for each object. */
+  bytes: number;
+}
+
+export interface PartitionIndex {
+  version: number;
+  /** In order. Those of a shared part hold whole subtrees. */
   chunks: ChunkRef[];
+  /** All the partition's objects. */
+  ids: IdRuns | undefined;
 }
 
 export interface ChunkRef {
@@ -63,6 +77,18 @@ export interface ChunkRef {
   objects: number;
   /** Before compression. */
   bytes: number;
+  /** Its components and styles. */
+  definitions: IdRuns | undefined;
+}
+
+/** Sorted ids, as runs of consecutive counters. Each field has one number for each run. */
+export interface IdRuns {
+  /** From the session of the run before, or from 0. */
+  sessionSteps: number[];
+  /** To the first counter: from the last of the run before if that has the same session, or from 0. */
+  counterSteps: number[];
+  /** From the first counter to the last. */
+  spans: number[];
 }
 
 export interface Session {
@@ -365,7 +391,7 @@ export const Manifest: MessageFns<Manifest> = {
       Mark.encode(message.mark, writer.uint32(18).fork()).join();
     }
     for (const v of message.partitions) {
-      PartitionChunks.encode(v!, writer.uint32(26).fork()).join();
+      PartitionRef.encode(v!, writer.uint32(26).fork()).join();
     }
     for (const v of message.sessions) {
       Session.encode(v!, writer.uint32(34).fork()).join();
@@ -410,7 +436,7 @@ export const Manifest: MessageFns<Manifest> = {
               break;
             }
 
-            message.partitions.push(PartitionChunks.decode(reader, reader.uint32()));
+            message.partitions.push(PartitionRef.decode(reader, reader.uint32()));
             continue;
           }
           case 4: {
@@ -442,22 +468,28 @@ export const Manifest: MessageFns<Manifest> = {
   },
 };
 
-function createBasePartitionChunks(): PartitionChunks {
-  return { partition: undefined, chunks: [] };
+function createBasePartitionRef(): PartitionRef {
+  return { partition: undefined, index: new Uint8Array(0), objects: 0, bytes: 0 };
 }
 
-export const PartitionChunks: MessageFns<PartitionChunks> = {
-  encode(message: PartitionChunks, writer: BinaryWriter = new BinaryWriter()): BinaryWriter {
+export const PartitionRef: MessageFns<PartitionRef> = {
+  encode(message: PartitionRef, writer: BinaryWriter = new BinaryWriter()): BinaryWriter {
     if (message.partition !== undefined) {
       Partition.encode(message.partition, writer.uint32(10).fork()).join();
     }
-    for (const v of message.chunks) {
-      ChunkRef.encode(v!, writer.uint32(18).fork()).join();
+    if (message.index.length !== 0) {
+      writer.uint32(18).bytes(message.index);
+    }
+    if (message.objects !== 0) {
+      writer.uint32(24).uint64(message.objects);
+    }
+    if (message.bytes !== 0) {
+      writer.uint32(32).uint64(message.bytes);
     }
     return writer;
   },
 
-  decode(input: BinaryReader | Uint8Array, length?: number): PartitionChunks {
+  decode(input: BinaryReader | Uint8Array, length?: number): PartitionRef {
     const reader = input instanceof BinaryReader ? input : new BinaryReader(input);
     const previousRecursionDepth = (reader as any).__tsProtoDecodeDepth ?? 0;
     if (previousRecursionDepth >= 100) {
@@ -466,7 +498,7 @@ export const PartitionChunks: MessageFns<PartitionChunks> = {
     (reader as any).__tsProtoDecodeDepth = previousRecursionDepth + 1;
     try {
       const end = length === undefined ? reader.len : reader.pos + length;
-      const message = createBasePartitionChunks();
+      const message = createBasePartitionRef();
       while (reader.pos < end) {
         const tag = reader.uint32();
         switch (tag >>> 3) {
@@ -483,7 +515,91 @@ export const PartitionChunks: MessageFns<PartitionChunks> = {
               break;
             }
 
+            message.index = reader.bytes();
+            continue;
+          }
+          case 3: {
+            if (tag !== 24) {
+              break;
+            }
+
+            message.objects = longToNumber(reader.uint64());
+            continue;
+          }
+          case 4: {
+            if (tag !== 32) {
+              break;
+            }
+
+            message.bytes = longToNumber(reader.uint64());
+            continue;
+          }
+        }
+        if ((tag & 7) === 4 || tag === 0) {
+          break;
+        }
+        reader.skip(tag & 7);
+      }
+      return message;
+    } finally {
+      (reader as any).__tsProtoDecodeDepth = previousRecursionDepth;
+    }
+  },
+};
+
+function createBasePartitionIndex(): PartitionIndex {
+  return { version: 0, chunks: [], ids: undefined };
+}
+
+export const PartitionIndex: MessageFns<PartitionIndex> = {
+  encode(message: PartitionIndex, writer: BinaryWriter = new BinaryWriter()): BinaryWriter {
+    if (message.version !== 0) {
+      writer.uint32(8).uint32(message.version);
+    }
+    for (const v of message.chunks) {
+      ChunkRef.encode(v!, writer.uint32(18).fork()).join();
+    }
+    if (message.ids !== undefined) {
+      IdRuns.encode(message.ids, writer.uint32(26).fork()).join();
+    }
+    return writer;
+  },
+
+  decode(input: BinaryReader | Uint8Array, length?: number): PartitionIndex {
+    const reader = input instanceof BinaryReader ? input : new BinaryReader(input);
+    const previousRecursionDepth = (reader as any).__tsProtoDecodeDepth ?? 0;
+    if (previousRecursionDepth >= 100) {
+      throw new globalThis.Error("protobuf decode recursion limit exceeded");
+    }
+    (reader as any).__tsProtoDecodeDepth = previousRecursionDepth + 1;
+    try {
+      const end = length === undefined ? reader.len : reader.pos + length;
+      const message = createBasePartitionIndex();
+      while (reader.pos < end) {
+        const tag = reader.uint32();
+        switch (tag >>> 3) {
+          case 1: {
+            if (tag !== 8) {
+              break;
+            }
+
+            message.version = reader.uint32();
+            continue;
+          }
+          case 2: {
+            if (tag !== 18) {
+              break;
+            }
+
             message.chunks.push(ChunkRef.decode(reader, reader.uint32()));
+            continue;
+          }
+          case 3: {
+            if (tag !== 26) {
+              break;
+            }
+
+            message.ids = IdRuns.decode(reader, reader.uint32());
             continue;
           }
         }
@@ -500,7 +616,7 @@ export const PartitionChunks: MessageFns<PartitionChunks> = {
 };
 
 function createBaseChunkRef(): ChunkRef {
-  return { hash: new Uint8Array(0), objects: 0, bytes: 0 };
+  return { hash: new Uint8Array(0), objects: 0, bytes: 0, definitions: undefined };
 }
 
 export const ChunkRef: MessageFns<ChunkRef> = {
@@ -513,6 +629,9 @@ export const ChunkRef: MessageFns<ChunkRef> = {
     }
     if (message.bytes !== 0) {
       writer.uint32(24).uint64(message.bytes);
+    }
+    if (message.definitions !== undefined) {
+      IdRuns.encode(message.definitions, writer.uint32(34).fork()).join();
     }
     return writer;
   },
@@ -553,6 +672,124 @@ export const ChunkRef: MessageFns<ChunkRef> = {
 
             message.bytes = longToNumber(reader.uint64());
             continue;
+          }
+          case 4: {
+            if (tag !== 34) {
+              break;
+            }
+
+            message.definitions = IdRuns.decode(reader, reader.uint32());
+            continue;
+          }
+        }
+        if ((tag & 7) === 4 || tag === 0) {
+          break;
+        }
+        reader.skip(tag & 7);
+      }
+      return message;
+    } finally {
+      (reader as any).__tsProtoDecodeDepth = previousRecursionDepth;
+    }
+  },
+};
+
+function createBaseIdRuns(): IdRuns {
+  return { sessionSteps: [], counterSteps: [], spans: [] };
+}
+
+export const IdRuns: MessageFns<IdRuns> = {
+  encode(message: IdRuns, writer: BinaryWriter = new BinaryWriter()): BinaryWriter {
+    if (message.sessionSteps.length !== 0) {
+      writer.uint32(10).fork();
+      for (const v of message.sessionSteps) {
+        writer.uint32(v);
+      }
+      writer.join();
+    }
+    if (message.counterSteps.length !== 0) {
+      writer.uint32(18).fork();
+      for (const v of message.counterSteps) {
+        writer.uint32(v);
+      }
+      writer.join();
+    }
+    if (message.spans.length !== 0) {
+      writer.uint32(26).fork();
+      for (const v of message.spans) {
+        writer.uint32(v);
+      }
+      writer.join();
+    }
+    return writer;
+  },
+
+  decode(input: BinaryReader | Uint8Array, length?: number): IdRuns {
+    const reader = input instanceof BinaryReader ? input : new BinaryReader(input);
+    const previousRecursionDepth = (reader as any).__tsProtoDecodeDepth ?? 0;
+    if (previousRecursionDepth >= 100) {
+      throw new globalThis.Error("protobuf decode recursion limit exceeded");
+    }
+    (reader as any).__tsProtoDecodeDepth = previousRecursionDepth + 1;
+    try {
+      const end = length === undefined ? reader.len : reader.pos + length;
+      const message = createBaseIdRuns();
+      while (reader.pos < end) {
+        const tag = reader.uint32();
+        switch (tag >>> 3) {
+          case 1: {
+            if (tag === 8) {
+              message.sessionSteps.push(reader.uint32());
+
+              continue;
+            }
+
+            if (tag === 10) {
+              const end2 = reader.uint32() + reader.pos;
+              while (reader.pos < end2) {
+                message.sessionSteps.push(reader.uint32());
+              }
+
+              continue;
+            }
+
+            break;
+          }
+          case 2: {
+            if (tag === 16) {
+              message.counterSteps.push(reader.uint32());
+
+              continue;
+            }
+
+            if (tag === 18) {
+              const end2 = reader.uint32() + reader.pos;
+              while (reader.pos < end2) {
+                message.counterSteps.push(reader.uint32());
+              }
+
+              continue;
+            }
+
+            break;
+          }
+          case 3: {
+            if (tag === 24) {
+              message.spans.push(reader.uint32());
+
+              continue;
+            }
+
+            if (tag === 26) {
+              const end2 = reader.uint32() + reader.pos;
+              while (reader.pos < end2) {
+                message.spans.push(reader.uint32());
+              }
+
+              continue;
+            }
+
+            break;
           }
         }
         if ((tag & 7) === 4 || tag === 0) {

@@ -1,0 +1,80 @@
+import { ArtelError, damaged, messageOf } from "../error.js";
+import { type Access, isFinal } from "./access.js";
+import { retry } from "./backoff.js";
+import { type Body, type Http, statusOf } from "./http.js";
+
+const PARALLEL_DOWNLOADS = 6;
+const DOWNLOAD_ATTEMPTS = 3;
+
+/** Downloads what is named by hash, a few at a time and in the order asked for. */
+export class Blobs {
+  /** False while a request would be in vain, or unwanted. */
+  isReachable: () => boolean = () => true;
+  private running = 0;
+  private readonly waiting: (() => void)[] = [];
+
+  constructor(
+    private readonly http: Http,
+    private readonly access: Access,
+    private readonly signal: AbortSignal,
+  ) {}
+
+  get isBusy(): boolean {
+    return this.running > 0;
+  }
+
+  /** Hands a chunk, an index or an entry to `read` as it is stored. A failure of either is retried. */
+  async data<T>(hash: string, read: (stored: Uint8Array) => Promise<T>): Promise<T> {
+    return this.retrying(async () => {
+      const { bytes } = await this.inTurn(() => this.download(`data/${hash}`)).catch((error: unknown) => {
+        if (!(error instanceof BadAnswer)) throw error;
+        if (statusOf(error.cause) === 404) throw damaged(`blob ${hash} is missing`);
+        throw new ArtelError("unavailable", `The file cannot be loaded: ${messageOf(error.cause)}`, error);
+      });
+      return read(bytes);
+    });
+  }
+
+  /** It does not wait its turn, since it would hold up a page that is loading. */
+  asset(path: string): Promise<Body> {
+    return this.retrying(() =>
+      this.download(`assets/${path}`).catch((error: unknown) => {
+        throw error instanceof BadAnswer
+          ? new ArtelError("unavailable", messageOf(error.cause), error)
+          : error;
+      }),
+    );
+  }
+
+  private retrying<T>(attempt: () => Promise<T>): Promise<T> {
+    const again = (error: unknown, failures: number): boolean =>
+      failures < DOWNLOAD_ATTEMPTS && !isFinal(error) && this.isReachable();
+    return retry(this.signal, attempt, again);
+  }
+
+  private async download(path: string): Promise<Body> {
+    if (!this.isReachable())
+      throw new ArtelError("unreachable", "This part of the file is not available offline");
+    const ticket = await this.access.forDownload(this.signal);
+    return this.http.download(this.http.blobUrl(ticket, path), this.signal).catch((cause: unknown) => {
+      if (statusOf(cause) === undefined) throw cause;
+      if (statusOf(cause) === 403) this.access.distrust(ticket);
+      throw new BadAnswer("", { cause });
+    });
+  }
+
+  private async inTurn<T>(work: () => Promise<T>): Promise<T> {
+    if (this.running < PARALLEL_DOWNLOADS) this.running++;
+    else await new Promise<void>((resolve) => this.waiting.push(resolve));
+    try {
+      return await work();
+    } finally {
+      const next = this.waiting.shift();
+      if (next) next();
+      else this.running--;
+    }
+  }
+}
+
+/** Keeps a blob's status apart from the open route's, where 403 and 404 mean that access is gone. */
+class BadAnswer extends Error {}

@@ -1,0 +1,175 @@
+import { ROOT } from "../document/id.js";
+import { bytesOf, rowsOf } from "../document/manifest.js";
+import { call } from "../emitter.js";
+import { ArtelError } from "../error.js";
+import type { Manifest } from "../gen/artel/storage.js";
+import type { Client } from "../sync/client.js";
+import type { Library, LibraryBlobs } from "../sync/library.js";
+import { PageContent } from "../sync/replica.js";
+import { type Deferred, deferred, sleep } from "../time.js";
+import type { ObjectId } from "../types.js";
+import { delayAfter } from "./backoff.js";
+import type { Loader } from "./loader.js";
+
+/** A page that is larger than this before compression, about 12 MB after, is shown while it arrives. */
+const PREVIEW_BYTES = 48 << 20;
+
+/** Of such a page, this much is enough to begin with. */
+const FIRST_CHUNKS = 4;
+
+export interface PageRequest {
+  /** `undefined` to wait only for the library. */
+  readonly page: ObjectId | undefined;
+  readonly onProgress?: ((fraction: number) => void) | undefined;
+  /** A large page's first chunks will do. */
+  readonly partly?: boolean;
+}
+
+export interface ContentOwner {
+  /** The state machine has had an input. */
+  updated(): void;
+  isReachable(): boolean;
+}
+
+/** Loads the pages and the library that the state machine wants, with or without a connection. */
+export class Content {
+  /** Why a page, or the library under `undefined`, has not loaded. They are tried again until they do. */
+  readonly errors = new Map<ObjectId | undefined, unknown>();
+  private readonly requests = new Map<PageRequest, Deferred<void>>();
+  private failures = 0;
+  private isBuilding = false;
+
+  constructor(
+    private readonly client: Client,
+    private readonly loader: Loader,
+    private readonly signal: AbortSignal,
+    private readonly owner: ContentOwner,
+  ) {}
+
+  /** Resolves when the page is loaded, with the components that it shows if they can be had. */
+  request(request: PageRequest): Promise<void> {
+    const waiter = deferred<void>();
+    this.requests.set(request, waiter);
+    if (request.page) this.client.wantPage(request.page);
+    this.owner.updated();
+    return waiter.promise;
+  }
+
+  async load(page: ObjectId, manifest: Manifest): Promise<void> {
+    const content = new PageContent(page);
+    const seq = manifest.mark?.seq ?? 0;
+    try {
+      await this.fill(page, manifest, content);
+      this.succeeded(page);
+      this.client.pageLoaded(page, seq, content);
+    } catch (error) {
+      this.client.view?.readOnly.remove(content.document);
+      await this.failed(page, error);
+      this.client.pageLoaded(page, seq, undefined);
+    }
+    if (!this.signal.aborted) this.owner.updated();
+  }
+
+  /** To be called after every input of the state machine. */
+  update(): void {
+    const { shown } = this.client;
+    if (shown?.library.needsBuild() && !this.isBuilding && !this.signal.aborted)
+      void this.build(shown.library);
+    for (const page of this.errors.keys()) {
+      if (page && this.client.isOnline && !shown?.confirmed.document.isAbsent(page)) this.errors.delete(page);
+    }
+    for (const [request, waiter] of this.requests) {
+      const { page } = request;
+      const document = shown?.view.document;
+      const isLoaded = document && !(page && document.isAbsent(page));
+      const hasLibrary = !this.isBuilding || this.errors.has(undefined);
+      if (this.signal.aborted) waiter.reject(this.signal.reason);
+      else if (document && page && document.get(page)?.parent !== ROOT) {
+        waiter.reject(new ArtelError("missing", `There is no page ${page}`));
+      } else if (this.errors.has(page) && !(page && isLoaded) && !this.owner.isReachable()) {
+        waiter.reject(this.errors.get(page));
+      } else if (isLoaded && (page ? hasLibrary : !this.isBuilding)) waiter.resolve();
+      else continue;
+      this.requests.delete(request);
+    }
+  }
+
+  private async fill(page: ObjectId, manifest: Manifest, content: PageContent): Promise<void> {
+    const { shown } = this.client;
+    const isShown = shown?.confirmed.checkpoint === manifest;
+    const isLarge = isShown && bytesOf(rowsOf(manifest, page)) > PREVIEW_BYTES;
+    if (isLarge) shown.view.readOnly.add(content.document, "over");
+    const list = await this.loader.chunkList(manifest, page);
+    const total = bytesOf(list);
+    let [count, bytes] = [0, 0];
+    for await (const chunk of this.loader.inOrder(list)) {
+      this.signal.throwIfAborted();
+      content.add(chunk);
+      bytes += list[count++]?.bytes ?? 0;
+      // The components are then fetched beside the rest of the page.
+      if (isShown) shown.library.want(chunk.references);
+      this.owner.updated();
+      for (const [request, waiter] of this.requests) {
+        if (request.page !== page) continue;
+        if (request.onProgress) call(request.onProgress, bytes / total);
+        if (request.partly && isLarge && count >= FIRST_CHUNKS) waiter.resolve();
+      }
+    }
+  }
+
+  private async build(library: Library): Promise<void> {
+    const blobs: LibraryBlobs = { indexes: new Map(), chunks: new Map() };
+    this.isBuilding = true;
+    // An edit's own change event comes first.
+    await undefined;
+    while (library.needsBuild() && !this.signal.aborted) {
+      await this.tryBuilding(library, blobs).catch((error: unknown) => this.failed(undefined, error));
+    }
+    this.isBuilding = false;
+    this.succeeded(undefined);
+    this.owner.updated();
+  }
+
+  /** What can be had is shown even if the rest cannot, as happens offline. */
+  private async tryBuilding(library: Library, blobs: LibraryBlobs): Promise<void> {
+    const failures = new Map<string, unknown>();
+    const fetchInto = <T>(
+      found: Map<string, T>,
+      hashes: string[],
+      fetch: (hash: string) => Promise<T>,
+    ): unknown[] =>
+      hashes.map((hash) =>
+        fetch(hash).then(
+          (blob) => found.set(hash, blob),
+          (error: unknown) => failures.set(hash, error),
+        ),
+      );
+    while (library.needsBuild()) {
+      const { indexes, chunks } = library.build(blobs, new Set(failures.keys()));
+      await Promise.all([
+        ...fetchInto(blobs.indexes, indexes, (hash) => this.loader.index(hash)),
+        ...fetchInto(blobs.chunks, chunks, (hash) => this.loader.chunk(hash)),
+      ]);
+    }
+    for (const error of failures.values()) {
+      library.buildAgain();
+      throw error;
+    }
+  }
+
+  private succeeded(page: ObjectId | undefined): void {
+    this.errors.delete(page);
+    if (this.errors.size === 0) this.failures = 0;
+  }
+
+  /** Tells those who wait, and resolves when it is worth trying again. */
+  private async failed(page: ObjectId | undefined, error: unknown): Promise<void> {
+    this.errors.set(page, error);
+    for (const [request, waiter] of this.requests) {
+      if (request.page === page && this.requests.delete(request)) waiter.reject(error);
+    }
+    this.owner.updated();
+    do await sleep(delayAfter(++this.failures), this.signal).catch(() => undefined);
+    while (!this.signal.aborted && !this.owner.isReachable());
+  }
+}
