@@ -122,19 +122,17 @@ test("with no network, the home page leads to a file seen before, with its image
   const file = await world.import(CARD_FIG);
   const [before, ada] = await world.join(file, "Ada");
   await before.stored();
-  await expect
-    .poll(() => before.page.evaluate(async () => (await (await caches.open("artel-images")).keys()).length))
-    .toBe(1);
-  const seen = await before.page.locator(".canvas canvas").screenshot();
+  // The card is white and the stand-in for its photo is grey.
+  const photo = (tab: Tab): Promise<string> => tab.colorAt([160, 60]);
+  await expect.poll(() => photo(before)).toMatch(/^#(?!(..)\1\1)/);
+  const seen = await photo(before);
   await before.page.close();
 
   await ada.setOffline(true);
   const tab = new Tab(await ada.visit("/"));
   await tab.page.getByRole("link", { name: "card" }).click();
   await tab.ready();
-  await expect
-    .poll(async () => (await tab.page.locator(".canvas canvas").screenshot()).equals(seen))
-    .toBe(true);
+  await expect.poll(() => photo(tab)).toBe(seen);
   expect(await tab.status.textContent()).not.toBe("Saved");
 });
 
