@@ -11,15 +11,23 @@ use axum::{
 use tower_http::cors::{AllowOrigin, CorsLayer};
 
 use crate::{
-    App, Config,
+    App, Config, PREFIX,
     extract::authority,
     problem::{Problem, Result},
 };
 
 /// Styles may be inline because the editor's menus and dialogs are placed that way. Scripts may not.
-const POLICY: &str = "default-src 'self'; style-src 'self' 'unsafe-inline'; img-src 'self' blob: data:; \
-    font-src 'self' blob: data:; connect-src 'self' blob: data:; worker-src 'self' blob:; \
-    object-src 'none'; base-uri 'none'; form-action 'self'; frame-ancestors 'self'";
+pub fn content_policy(config: &Config) -> HeaderValue {
+    let cdn = config.cdn_url.as_ref().map(|url| format!(" {url}")).unwrap_or_default();
+    let fetched =
+        ["img", "media", "font", "connect"].map(|kind| format!("{kind}-src 'self' blob: data:{cdn}; "));
+    let policy = format!(
+        "default-src 'self'; style-src 'self' 'unsafe-inline'; {}worker-src 'self' blob:; \
+         object-src 'none'; base-uri 'none'; form-action 'self'; frame-ancestors 'self'",
+        fetched.concat()
+    );
+    HeaderValue::try_from(policy).expect("an origin is ASCII")
+}
 
 fn is_allowed(config: &Config, origin: &HeaderValue) -> bool {
     config.allowed_origins.iter().any(|allowed| allowed == "*" || origin == allowed)
@@ -69,8 +77,8 @@ pub async fn guard(State(app): State<App>, request: Request, next: Next) -> Resp
         true => foreign().into_response(),
         false => next.run(Request::from_parts(parts, body)).await,
     };
+    response.headers_mut().entry(header::CONTENT_SECURITY_POLICY).or_insert(app.content_policy.clone());
     for (name, value) in [
-        (header::CONTENT_SECURITY_POLICY, POLICY),
         (header::X_CONTENT_TYPE_OPTIONS, "nosniff"),
         (header::REFERRER_POLICY, "same-origin"),
         (header::CACHE_CONTROL, "no-store"),
@@ -93,4 +101,17 @@ pub fn cors(app: App) -> CorsLayer {
         .expose_headers([header::RETRY_AFTER])
         .vary([header::ORIGIN])
         .max_age(Duration::from_secs(3600))
+}
+
+/// A blob is reached by its signature and never by a cookie, so any origin may read it. One reply then
+/// suits everyone, and a CDN keeps one copy.
+pub async fn share_blobs(request: Request, next: Next) -> Response {
+    let in_file = request.uri().path().strip_prefix(PREFIX).and_then(|path| path.strip_prefix("/files/"));
+    let is_blob = in_file.is_some_and(|path| path.split('/').nth(1) == Some("blobs"));
+    let mut response = next.run(request).await;
+    if is_blob {
+        response.headers_mut().remove(header::VARY);
+        response.headers_mut().insert(header::ACCESS_CONTROL_ALLOW_ORIGIN, HeaderValue::from_static("*"));
+    }
+    response
 }

@@ -2,6 +2,7 @@
 
 mod auth;
 mod browser;
+mod download;
 mod extract;
 mod health;
 mod openapi;
@@ -20,7 +21,7 @@ use artel_meta::{Gate, Meta};
 use axum::{
     Router,
     extract::{Request, State, WebSocketUpgrade},
-    http::{Method, StatusCode},
+    http::{HeaderValue, Method, StatusCode},
     middleware::{from_fn, from_fn_with_state},
     response::{IntoResponse, Response},
     routing::get,
@@ -38,6 +39,8 @@ pub struct Config {
     pub listen_url: String,
     /// The origin at which people reach it, if that is another.
     pub public_url: Option<String>,
+    /// The origin from which clients fetch blobs, if that is another.
+    pub cdn_url: Option<String>,
     /// A proxy in front names the client in `X-Forwarded-For`.
     pub behind_proxy: bool,
     /// The origins of applications that embed Artel. `*` stands for all.
@@ -46,6 +49,7 @@ pub struct Config {
     pub token_lifetime: Duration,
     /// `limits.document` holds for changes too.
     pub limits: ImportLimits,
+    pub image_pixels: u64,
     /// Imports that run at once.
     pub imports: usize,
     /// The body of one request to the changes route.
@@ -77,13 +81,18 @@ struct Shared {
     config: Config,
     services: Services,
     metrics: health::Metrics,
+    content_policy: HeaderValue,
     passwords: Passwords,
     throttle: Throttle,
     imports: Turns,
     uploads: Turns,
+    media_uploads: Turns,
+    /// For work that holds an image's pixels in memory.
+    decodings: Turns,
     /// For work that holds a page or a whole file in memory.
     readings: Turns,
-    changes: routes::changes::Queue,
+    changes: routes::batches::Queue,
+    searches: Turns,
     live_streams: Turns,
 }
 
@@ -101,12 +110,16 @@ type App = Arc<Shared>;
 pub fn router(config: Config, services: Services, registry: Registry) -> Router {
     let app = Arc::new(Shared {
         metrics: health::Metrics::new(registry),
+        content_policy: browser::content_policy(&config),
         passwords: Passwords::default(),
         throttle: Throttle::default(),
         imports: Turns::new("imports", config.imports, 32),
         uploads: Turns::new("uploads", 4, 256),
+        media_uploads: Turns::new("uploads of images and fonts", 8, 256),
+        decodings: Turns::new("images being read", 2, 1022),
         readings: Turns::new("reads of whole files", 8, 256),
-        changes: routes::changes::Queue::default(),
+        changes: routes::batches::Queue::default(),
+        searches: Turns::new("searches", 2, 254),
         live_streams: Turns::new("live queries", 20_000, 0),
         config,
         services,
@@ -124,6 +137,7 @@ pub fn router(config: Config, services: Services, registry: Registry) -> Router 
         }))
         .layer(from_fn_with_state(app.clone(), browser::guard))
         .layer(browser::cors(app.clone()))
+        .layer(from_fn(browser::share_blobs))
         .layer(from_fn(extract::linger))
         .layer(from_fn_with_state(app.clone(), health::count))
         .with_state(app)

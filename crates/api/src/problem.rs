@@ -11,6 +11,8 @@ use axum::{
 use serde::Serialize;
 use utoipa::ToSchema;
 
+use crate::routes::history::Conflict;
+
 pub type Result<T> = std::result::Result<T, Problem>;
 
 pub const MEDIA_TYPE: &str = "application/problem+json";
@@ -29,6 +31,10 @@ pub struct Problem {
     code: &'static str,
     /// Names the cause for people.
     detail: String,
+    /// With the code `conflicts`: up to 2,000 of those that are open.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    #[schema(required = false)]
+    conflicts: Vec<Conflict>,
     #[serde(skip)]
     retry_after: Option<Duration>,
 }
@@ -41,6 +47,7 @@ impl Problem {
             status: status.as_u16(),
             code,
             detail: detail.to_string().chars().take(DETAIL_CHARS).collect(),
+            conflicts: Vec::new(),
             retry_after: None,
         }
     }
@@ -76,6 +83,10 @@ impl Problem {
             "internal",
             "the server failed; its log has the cause",
         )
+    }
+
+    pub fn with_conflicts(self, conflicts: Vec<Conflict>) -> Problem {
+        Problem { conflicts, ..self }
     }
 
     pub fn retry_after(self, wait: Duration) -> Problem {

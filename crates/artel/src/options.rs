@@ -6,9 +6,12 @@ use artel_document::Limits;
 use artel_formats::ImportLimits;
 use artel_gateway::GatewayConfig;
 use artel_host::{Broadcast, HostConfig, OwnerConfig};
+use artel_jobs::Periods;
 use clap::{Parser, ValueEnum, builder::RangedU64ValueParser};
 
 pub const DEFAULT_DATA: &str = "artel-data";
+
+const DAY_SECS: u64 = 24 * 3600;
 
 /// Keeps sums of times far from overflow.
 const LONGEST_SECS: u64 = 10 * 365 * 24 * 3600;
@@ -24,6 +27,9 @@ pub struct ServeOptions {
     /// The origin at which people reach the server, such as https://design.example.com
     #[arg(long, env = "ARTEL_PUBLIC_URL", value_name = "URL", value_parser = origin)]
     pub public_url: Option<String>,
+    /// The origin of a CDN from which clients fetch chunks, images and fonts
+    #[arg(long, env = "ARTEL_CDN_URL", value_name = "URL", value_parser = origin)]
+    pub cdn_url: Option<String>,
     /// Serve HTTPS with this PEM certificate chain
     #[arg(long, env = "ARTEL_TLS_CERT", value_name = "FILE", requires = "tls_key")]
     pub tls_cert: Option<PathBuf>,
@@ -65,6 +71,22 @@ pub struct ServeOptions {
     /// How long a socket's token and a signed URL last
     #[arg(long, env = "ARTEL_TOKEN_SECS", value_name = "N", value_parser = secs(1).range(1..=3600), default_value_t = 600)]
     pub token_secs: u64,
+    /// How long after editing an automatic version is taken, and how often while it goes on
+    #[arg(long, env = "ARTEL_VERSION_SECS", value_name = "N", value_parser = secs(1),
+        default_value_t = Periods::default().version.as_secs())]
+    version_secs: u64,
+    /// How long a checkpoint is kept once there is a newer one
+    #[arg(long, env = "ARTEL_CHECKPOINT_KEEP_DAYS", value_name = "N", value_parser = days(),
+        default_value_t = Periods::default().checkpoints.as_secs() / DAY_SECS)]
+    checkpoint_keep_days: u64,
+    /// How long a chunk, upload or image is kept once nothing needs it
+    #[arg(long, env = "ARTEL_UNUSED_KEEP_DAYS", value_name = "N", value_parser = days(),
+        default_value_t = Periods::default().unused_blobs.as_secs() / DAY_SECS)]
+    unused_keep_days: u64,
+    /// How long a file stays in the trash
+    #[arg(long, env = "ARTEL_TRASH_KEEP_DAYS", value_name = "N", value_parser = days(),
+        default_value_t = Periods::default().trash.as_secs() / DAY_SECS)]
+    trash_keep_days: u64,
     #[command(flatten)]
     pub limits: LimitOptions,
 }
@@ -128,9 +150,13 @@ pub struct LimitOptions {
     #[arg(long, env = "ARTEL_MAX_PEOPLE", value_name = "N", value_parser = count(u32::MAX),
         default_value_t = OwnerConfig::default().people)]
     max_people: usize,
-    /// One image
+    /// One image or video
     #[arg(long, env = "ARTEL_MAX_IMAGE_BYTES", value_name = "SIZE", default_value_t = Size(ImportLimits::default().image_bytes))]
     max_image_bytes: Size,
+    /// An image's width times its height
+    #[arg(long, env = "ARTEL_MAX_IMAGE_PIXELS", value_name = "N", value_parser = count(u32::MAX),
+        default_value_t = 100_000_000)]
+    pub max_image_pixels: usize,
     /// An imported file
     #[arg(long, env = "ARTEL_MAX_IMPORT_BYTES", value_name = "SIZE", default_value_t = Size(ImportLimits::default().file_bytes))]
     max_import_bytes: Size,
@@ -187,6 +213,16 @@ impl ServeOptions {
         }
     }
 
+    pub fn periods(&self) -> Periods {
+        let days = |days: u64| Duration::from_secs(days * DAY_SECS);
+        Periods {
+            version: Duration::from_secs(self.version_secs),
+            checkpoints: days(self.checkpoint_keep_days),
+            unused_blobs: days(self.unused_keep_days),
+            trash: days(self.trash_keep_days),
+        }
+    }
+
     pub fn gateway(&self) -> GatewayConfig {
         let mut config =
             GatewayConfig { message_bytes: self.limits.max_message_bytes.in_memory(), ..Default::default() };
@@ -197,6 +233,10 @@ impl ServeOptions {
 
 fn secs(least: u64) -> RangedU64ValueParser<u64> {
     RangedU64ValueParser::new().range(least..=LONGEST_SECS)
+}
+
+fn days() -> RangedU64ValueParser<u64> {
+    RangedU64ValueParser::new().range(1..=36_500)
 }
 
 fn count(most: u32) -> RangedU64ValueParser<usize> {

@@ -5,7 +5,7 @@ use std::{io::Write, net::SocketAddr, sync::Arc, time::Duration};
 use anyhow::{Context, Result};
 use artel_gateway::Gateway;
 use artel_host::{Files, Host, Relays};
-use artel_jobs::{Jobs, Mailer};
+use artel_jobs::{History, Jobs, Mailer};
 use artel_meta::{Gate, Meta};
 use artel_store::{Blobs, SqliteJournal};
 use axum_server::Handle;
@@ -27,6 +27,7 @@ pub struct Server {
     pub listen_url: String,
     pub admin_key: String,
     meta: Meta,
+    files: Files,
     host: Host,
     gateway: Gateway,
     stopping: CancellationToken,
@@ -66,11 +67,13 @@ impl Server {
         let config = artel_api::Config {
             listen_url: listen_url.clone(),
             public_url: options.public_url.clone(),
+            cdn_url: options.cdn_url.clone(),
             behind_proxy: options.public_url.is_some() && options.tls_cert.is_none(),
             allowed_origins: options.allowed_origins.clone(),
             sends_mail: options.smtp.is_some(),
             token_lifetime: Duration::from_secs(options.token_secs),
             limits: options.import_limits(),
+            image_pixels: options.limits.max_image_pixels as u64,
             imports: options.limits.max_imports,
             changes_bytes: options.limits.max_changes_bytes.0,
         };
@@ -78,7 +81,7 @@ impl Server {
         let services = artel_api::Services {
             meta: meta.clone(),
             gate: gate.clone(),
-            files,
+            files: files.clone(),
             host: host.clone(),
             upgrade: Box::new(move |request| sockets.upgrade(request)),
             editor: editor::serve,
@@ -86,7 +89,7 @@ impl Server {
         };
         let serving =
             tokio::spawn(listener.serve(artel_api::router(config, services, registry), http.clone()));
-        Ok(Server { listen_url, admin_key, meta, host, gateway, stopping, http, serving, gate })
+        Ok(Server { listen_url, admin_key, meta, files, host, gateway, stopping, http, serving, gate })
     }
 
     /// Requests end first, since they may need an owner. Sockets end last, so that they hear what was saved.
@@ -120,6 +123,8 @@ pub async fn serve(options: &ServeOptions) -> Result<()> {
         greeting += &format!("Sign in: {own_url}/sign-in?code={}\n", code.secret);
     }
     let jobs = Jobs::start(&server.meta, &server.gate, mailer, own_url);
+    let (meta, files) = (server.meta.clone(), server.files.clone());
+    jobs.keep_history(&server.gate, History { meta, files, periods: options.periods() });
     // Nobody may be reading, which is no reason not to serve.
     let _ = std::io::stdout().write_all(greeting.as_bytes());
 

@@ -3,7 +3,7 @@
 use std::{collections::BTreeSet, sync::Arc};
 
 use artel_document::{Damaged, Document, Hash, Id, Index, Partition, chunk, encode_partitions};
-use artel_meta::Meta;
+use artel_meta::{Meta, NewVersion, Time, VersionKind, new_id};
 use artel_protocol::{Entry, Manifest, PartitionRef};
 use artel_store::{Blobs, Error, Journal, Shelf};
 use artel_sync::Replay;
@@ -11,9 +11,9 @@ use bytes::Bytes;
 use prost::Message;
 use tokio::runtime::Handle;
 
-use crate::{Snapshot, snapshot::read_indexes};
+use crate::{Snapshot, history::MetaClaims, snapshot::read_indexes};
 
-const JOURNAL_PAGE_BYTES: usize = 4 << 20;
+pub(crate) const JOURNAL_PAGE_BYTES: usize = 4 << 20;
 
 #[derive(Clone)]
 pub struct Files {
@@ -45,11 +45,26 @@ impl NewFile {
         self.files.journal.create(&self.file).await?;
         self.files.publish(&self.file, Replay::starting_with(document, self.stored)).await.map(drop)
     }
+
+    /// As [`NewFile::finish`], but what was written is an old version of a file that exists.
+    pub async fn finish_as_version(
+        self,
+        document: Document,
+        name: Option<String>,
+        created_at: Time,
+    ) -> Result<(), Error> {
+        let (store, replay) =
+            (self.files.blob_writer(&self.file), Replay::starting_with(document, self.stored));
+        let manifest = compute(move || replay.checkpoint(chunk::TARGET_BYTES, store)).await?;
+        let (id, name) = (&new_id(), name.as_deref());
+        let version = NewVersion { id, kind: VersionKind::Imported, name, created_by: None, created_at };
+        self.files.pin(&self.file, &version, &manifest).await
+    }
 }
 
 impl Files {
     pub fn new(meta: Meta, journal: Arc<dyn Journal>, blobs: Blobs) -> Files {
-        Files { meta, journal, blobs }
+        Files { blobs: blobs.heeding(Arc::new(MetaClaims(meta.clone()))), meta, journal }
     }
 
     pub fn blobs(&self) -> &Blobs {
@@ -74,8 +89,12 @@ impl Files {
         copy.finish(snapshot.with_pages(|_| false).await?).await
     }
 
-    /// Removes the journal, which stops any owner, and the blobs.
+    /// Removes the journal, which stops any owner, the blobs, and what is stored of the file's branches.
     pub async fn purge(&self, file: &str) -> Result<(), Error> {
+        for branch in self.meta.stored_branches(file).await.map_err(meta_failed)? {
+            self.journal.remove(&branch).await?;
+            self.meta.forget_checkpoints(&branch).await.map_err(meta_failed)?;
+        }
         self.journal.remove(file).await?;
         self.blobs.remove_file(file).await
     }
@@ -119,7 +138,7 @@ impl Files {
     }
 
     /// For use off the runtime's threads.
-    fn blob_writer(&self, file: &str) -> impl Fn(Bytes) -> Result<(), Error> + use<> {
+    pub(crate) fn blob_writer(&self, file: &str) -> impl Fn(Bytes) -> Result<(), Error> + use<> {
         let (blobs, file) = (self.blobs.clone(), file.to_owned());
         move |content| Handle::current().block_on(blobs.put(&file, Shelf::Data, content)).map(drop)
     }

@@ -3,6 +3,7 @@
 mod courier;
 mod files;
 mod gateways;
+mod history;
 mod host;
 mod relays;
 mod snapshot;
@@ -12,6 +13,7 @@ pub use artel_store::Error;
 pub use artel_sync::{Broadcast, OwnerConfig};
 pub use courier::{Saved, SubmitError};
 pub use files::{Files, NewFile};
+pub use history::{Chunks, Verified, decode_manifest, seq_of, without_history};
 pub use host::{Host, HostConfig};
 pub use relays::Relays;
 pub use snapshot::Snapshot;

@@ -1,10 +1,12 @@
 //! Work that follows from events or from time passing: the inbox, mail and sweeping.
 
+mod history;
 mod mail;
 
 use std::time::Duration;
 
 use artel_meta::{Error, Gate, Letter, Meta, Notice, NotificationKind};
+pub use history::{History, Periods};
 pub use mail::{MailError, Mailer};
 use tokio::time::{sleep, timeout};
 use tokio_util::{sync::CancellationToken, task::TaskTracker};

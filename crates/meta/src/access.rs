@@ -1,5 +1,6 @@
 //! What a caller may do with a file: the most that any way of reaching it gives.
 
+use artel_protocol::main_of;
 use sqlx::AnyExecutor;
 
 use crate::{Caller, Error, Meta, Role, Standing, Time, db::Result, feed::Scope};
@@ -45,21 +46,32 @@ pub struct Access {
 
 impl Meta {
     /// To a caller with no access the file is missing. A trashed one exists only for those who manage it.
+    /// A branch has its main file's access, short of sharing and managing it, and of editing once archived.
     pub async fn access(&self, caller: &Caller, file: &str) -> Result<Access> {
-        let row: Option<(String, Option<String>, Option<i64>)> =
-            rows!("SELECT name, team, trashed_at FROM files WHERE id = $1", file)
-                .fetch_optional(&self.readers)
-                .await?;
-        let (name, team, trashed_at) = row.ok_or(Error::Missing("file"))?;
+        let main = main_of(file);
+        let row: Option<(String, Option<String>, Option<i64>, Option<i64>)> = rows!(
+            "SELECT f.name, m.team, m.trashed_at, b.archived_at
+             FROM files f JOIN files m ON m.id = $2 LEFT JOIN branches b ON b.file = f.id WHERE f.id = $1",
+            file,
+            main,
+        )
+        .fetch_optional(&self.readers)
+        .await?;
+        let (name, team, trashed_at, archived_at) = row.ok_or(Error::Missing("file"))?;
         // A grant is worth no more than what its issuer may give now.
         let holder = caller.grant.as_ref().map_or(caller, |grant| &grant.issuer);
-        let (held, until) = self.best_way(holder, file).await?.ok_or(Error::Missing("file"))?;
+        let (held, until) = self.best_way(holder, main).await?.ok_or(Error::Missing("file"))?;
         let level = match &caller.grant {
-            Some(grant) if grant.file == file && held >= Level::Share => {
+            Some(grant) if grant.file == main && held >= Level::Share => {
                 Level::from_stored(grant.role as i64)
             }
             Some(_) => return Err(Error::Missing("file")),
             None => held,
+        };
+        let level = match archived_at {
+            Some(_) => level.min(Level::Comment),
+            None if main != file => level.min(Level::Edit),
+            None => level,
         };
         if trashed_at.is_some() && level < Level::Manage {
             return Err(Error::Missing("file"));
@@ -67,7 +79,10 @@ impl Meta {
         let (mut standing, person) = (caller.standing.clone(), &holder.person.id);
         standing.end_by(until);
         standing.rest_on(Scope::File(file));
-        standing.rest_on(Scope::FileMember { file, person });
+        if main != file {
+            standing.rest_on(Scope::File(main));
+        }
+        standing.rest_on(Scope::FileMember { file: main, person });
         if let Some(team) = &team {
             standing.rest_on(Scope::TeamMember { team, person });
         }
@@ -100,7 +115,7 @@ pub(crate) async fn can_see(db: impl AnyExecutor<'_>, person: &str, file: &str) 
          AND (p.admin = 1 OR EXISTS
             (SELECT 1 FROM ways WHERE file = $2 AND person = $1 AND (expires_at IS NULL OR expires_at > $3)))",
         person,
-        file,
+        main_of(file),
         Time::now().0,
     );
     Ok(row.fetch_optional(db).await?.is_some())

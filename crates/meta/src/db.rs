@@ -75,7 +75,9 @@ impl Meta {
                 .test_before_acquire(false)
                 .idle_timeout(None)
                 .max_lifetime(None)
-                .after_connect(|connection, _| Box::pin(async { connection.execute(PRAGMAS).await.map(drop) }))
+                .after_connect(|connection, _| {
+                    Box::pin(async { connection.execute(PRAGMAS).await.map(drop) })
+                })
                 .connect(&url)
         };
         // A pool would answer a damaged file by trying again, and then with a timeout in place of the cause.

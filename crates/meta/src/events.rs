@@ -14,6 +14,9 @@ pub enum Event {
     CheckpointWritten {
         seq: u64,
     },
+    VersionTaken {
+        version: String,
+    },
     Renamed {
         name: String,
     },

@@ -47,6 +47,8 @@ pub enum Topic<'a> {
     /// A file's members and links.
     Members(&'a str),
     Threads(&'a str),
+    /// The versions and branches of a main file, and its branches' versions.
+    History(&'a str),
 }
 
 impl fmt::Display for Topic<'_> {
@@ -62,6 +64,7 @@ impl fmt::Display for Topic<'_> {
             Topic::AnyFile => write!(f, "files"),
             Topic::Members(file) => write!(f, "members/{file}"),
             Topic::Threads(file) => write!(f, "threads/{file}"),
+            Topic::History(file) => write!(f, "history/{file}"),
         }
     }
 }
@@ -100,7 +103,7 @@ impl Tx {
     /// Makes the file stale, and every list that shows it now.
     pub async fn stale_file(&mut self, file: &str) -> Result<()> {
         let holders: Vec<(String,)> = rows!(
-            "SELECT coalesce(team, owner) FROM files WHERE id = $1
+            "SELECT coalesce(team, owner) FROM files WHERE id = $1 AND main IS NULL
              UNION SELECT person FROM file_members WHERE file = $1
              UNION SELECT person FROM link_holders WHERE file = $1",
             file,
@@ -108,7 +111,9 @@ impl Tx {
         .fetch_all(self.db())
         .await?;
         let lists = holders.iter().map(|(holder,)| Topic::FilesOf(holder));
-        self.stale(&lists.chain([Topic::File(file), Topic::AnyFile]).collect::<Vec<_>>()).await
+        let main = artel_protocol::main_of(file);
+        let list = if main == file { Topic::AnyFile } else { Topic::History(main) };
+        self.stale(&lists.chain([Topic::File(file), list]).collect::<Vec<_>>()).await
     }
 }
 

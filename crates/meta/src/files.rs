@@ -14,7 +14,10 @@ use crate::{
 pub struct File {
     pub id: String,
     pub name: String,
-    /// The user whose draft it is. Null for a file in a project.
+    /// The file of which it is a branch.
+    #[schema(required)]
+    pub main: Option<String>,
+    /// The user whose draft it is. Null for a file in a project, and for a branch.
     #[schema(required)]
     pub owner: Option<String>,
     #[schema(required)]
@@ -40,6 +43,7 @@ type FileRow = (String, String, Text, Text, Text, i64, i64, Option<i64>, i64);
 fn file((id, name, owner, team, project, created_at, updated_at, trashed_at, level): FileRow) -> File {
     let level = Level::from_stored(level);
     File {
+        main: Some(artel_protocol::main_of(&id)).filter(|main| *main != id).map(String::from),
         id,
         name,
         owner,
@@ -77,7 +81,8 @@ macro_rules! list_files {
             "SELECT id, name, owner, team, project, created_at, updated_at, trashed_at, CAST(w.level AS BIGINT)
              FROM files ",
             $ways,
-            " WHERE ($3 IS NULL OR owner = $3) AND ($4 IS NULL OR team = $4) AND ($5 IS NULL OR project = $5)
+            " WHERE main IS NULL
+              AND ($3 IS NULL OR owner = $3) AND ($4 IS NULL OR team = $4) AND ($5 IS NULL OR project = $5)
               AND ($6 = 0 AND trashed_at IS NULL OR $6 = 1 AND trashed_at IS NOT NULL AND w.level = 4)
               AND ($10 = 0 OR id IN (SELECT file FROM ways WHERE person = $1 AND via IN ('file', 'link')
                                      AND (expires_at IS NULL OR expires_at > $2)))

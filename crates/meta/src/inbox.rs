@@ -166,11 +166,11 @@ impl Meta {
         let rows: Vec<Row> = rows!(
             "SELECT n.id, n.kind, n.file, f.name, n.thread, n.comment, c.body, n.read_at, n.created_at,
                     p.id, p.name, p.kind
-             FROM notifications n JOIN files f ON f.id = n.file
+             FROM notifications n JOIN files f ON f.id = n.file JOIN files m ON m.id = coalesce(f.main, f.id)
              JOIN comments c ON c.file = n.file AND c.thread = n.thread AND c.id = n.comment
              JOIN people p ON p.id = c.author
-             WHERE n.person = $1 AND f.trashed_at IS NULL AND ($4 IS NULL OR n.file = $4) AND ($5 = '' OR n.id < $5)
-             AND ($2 = 1 OR n.file IN
+             WHERE n.person = $1 AND m.trashed_at IS NULL AND ($4 IS NULL OR m.id = $4) AND ($5 = '' OR n.id < $5)
+             AND ($2 = 1 OR m.id IN
                 (SELECT file FROM ways WHERE person = $1 AND (expires_at IS NULL OR expires_at > $3)))
              ORDER BY n.id DESC LIMIT $6",
             &caller.person.id,

@@ -11,9 +11,11 @@ mod events;
 mod feed;
 mod files;
 mod gate;
+mod history;
 mod inbox;
 mod letters;
 mod links;
+mod media;
 mod members;
 mod people;
 mod sessions;
@@ -29,9 +31,13 @@ pub use events::Event;
 pub use feed::Topic;
 pub use files::{File, FileFilter, Home};
 pub use gate::{Denied, Gate, Pass, Standing};
+pub use history::{
+    Branch, Chore, Hit, HitKind, NewVersion, Phrase, StoredState, UnusedBlob, Version, VersionKind,
+};
 pub use inbox::{Notice, Notification, NotificationKind};
 pub use letters::{Letter, QueuedLetter};
 pub use links::{Link, Redeemer};
+pub use media::{Asset, Font};
 pub use members::{Member, Via};
 pub use people::{Account, AccountChange, Person, PersonKind};
 pub use sessions::{Binding, Lease, RequestKey, SESSION_NUMBERS};

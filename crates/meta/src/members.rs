@@ -54,7 +54,7 @@ impl Meta {
              JOIN people p ON p.id = w.person
              LEFT JOIN file_members m ON m.file = $1 AND m.person = p.id
              WHERE w.n = 1 AND p.active = 1 AND p.id > $3 ORDER BY p.id LIMIT $4",
-            &access.file,
+            artel_protocol::main_of(&access.file),
             Time::now().0,
             &paging.after,
             paging.rows(),

@@ -2,6 +2,7 @@
 
 use std::ops::RangeInclusive;
 
+use artel_protocol::main_of;
 use sqlx::AnyExecutor;
 
 use crate::{
@@ -35,25 +36,29 @@ pub struct Binding {
     /// The encoded batch, until there is a reply. A retry must send the same operations, since
     /// refusals are given by their place in the batch.
     pub operations: Vec<u8>,
+    /// What else finishing the request takes.
+    pub note: String,
     pub reply: Option<String>,
 }
 
 impl Tx {
-    async fn claim_session(&mut self, file: &str, session: u32, person: Option<&str>) -> Result<bool> {
+    async fn claim_session(&mut self, file: &str, session: u32, person: &str, pooled: bool) -> Result<bool> {
         let added = sql!(
-            "INSERT INTO sessions VALUES ($1, $2, $3) ON CONFLICT DO NOTHING",
-            file,
+            "INSERT INTO sessions VALUES ($1, $2, $3, $4, $5) ON CONFLICT DO NOTHING",
+            main_of(file),
             i64::from(session),
-            person
+            (!pooled).then_some(person),
+            pooled.then_some(person),
+            file,
         );
         Ok(added.execute(self.db()).await?.rows_affected() > 0)
     }
 
     /// Drawn at random, so that a server restored from a backup does not give out a number again.
-    async fn draw_session(&mut self, file: &str, person: Option<&str>) -> Result<u32> {
+    async fn draw_session(&mut self, file: &str, person: &str, pooled: bool) -> Result<u32> {
         loop {
             let session = rand::random_range(SESSION_NUMBERS);
-            if self.claim_session(file, session, person).await? {
+            if self.claim_session(file, session, person, pooled).await? {
                 return Ok(session);
             }
         }
@@ -62,10 +67,11 @@ impl Tx {
 
 async fn holds_session(db: impl AnyExecutor<'_>, file: &str, session: u32, person: &str) -> Result<bool> {
     let row = sql!(
-        "SELECT session FROM sessions WHERE file = $1 AND session = $2 AND person = $3",
-        file,
+        "SELECT session FROM sessions WHERE file = $1 AND session = $2 AND person = $3 AND used_in = $4",
+        main_of(file),
         i64::from(session),
-        person
+        person,
+        file,
     );
     Ok(row.fetch_optional(db).await?.is_some())
 }
@@ -82,9 +88,9 @@ impl Meta {
         let mut tx = self.begin().await?;
         tx.require_file(file).await?;
         let session = match wanted {
-            None => tx.draw_session(file, Some(person)).await?,
+            None => tx.draw_session(file, person, false).await?,
             Some(session) => {
-                tx.claim_session(file, session, Some(person)).await?;
+                tx.claim_session(file, session, person, false).await?;
                 if !holds_session(tx.db(), file, session, person).await? {
                     return Err(Error::conflict(
                         "session-taken",
@@ -98,31 +104,33 @@ impl Meta {
         Ok(session)
     }
 
-    /// Takes a free session from the file's pool, or adds one. It is out until it is given back:
+    /// Takes a free session from the person's pool in the file, or adds one. It is out until it is given back:
     /// one whose batch is never known to be saved is not used again.
-    pub async fn lease_session(&self, file: &str, creates: u32) -> Result<Lease> {
+    pub async fn lease_session(&self, file: &str, person: &str, creates: u32) -> Result<Lease> {
         let mut tx = self.begin().await?;
         tx.require_file(file).await?;
         let free: Option<(i64, i64, i64)> = rows!(
             "SELECT session, next_batch, next_counter FROM pooled_sessions
-             WHERE file = $1 AND leased_at IS NULL AND next_counter < $2 ORDER BY session LIMIT 1",
+             WHERE file = $1 AND leased_at IS NULL AND next_counter < $2 AND author = $3 ORDER BY session LIMIT 1",
             file,
             i64::from(u32::MAX - creates),
+            person,
         )
         .fetch_optional(tx.db())
         .await?;
         let (session, batch, first_counter) = match free {
             Some(row) => row,
-            None => (tx.draw_session(file, None).await?.into(), 1, 1),
+            None => (tx.draw_session(file, person, true).await?.into(), 1, 1),
         };
         sql!(
-            "INSERT INTO pooled_sessions VALUES ($1, $2, $3, $4, $5)
+            "INSERT INTO pooled_sessions VALUES ($1, $2, $3, $4, $5, $6)
              ON CONFLICT (file, session) DO UPDATE SET next_counter = $4, leased_at = $5",
             file,
             session,
             batch,
             first_counter + i64::from(creates),
             Time::now().0,
+            person,
         )
         .execute(tx.db())
         .await?;
@@ -149,7 +157,7 @@ impl Meta {
         .await?;
         if let Some((request, reply)) = reply {
             sql!(
-                "UPDATE requests SET reply = $4, operations = NULL
+                "UPDATE requests SET reply = $4, operations = NULL, note = ''
                  WHERE file = $1 AND person = $2 AND idempotency_key = $3 AND reply IS NULL",
                 file,
                 &request.person,
@@ -163,9 +171,9 @@ impl Meta {
     }
 
     pub async fn binding(&self, request: &RequestKey) -> Result<Option<Binding>> {
-        type Row = (String, i64, i64, i64, Option<Vec<u8>>, Option<String>);
+        type Row = (String, i64, i64, i64, Option<Vec<u8>>, String, Option<String>);
         let row: Option<Row> = rows!(
-            "SELECT fingerprint, session, batch, first_counter, operations, reply FROM requests
+            "SELECT fingerprint, session, batch, first_counter, operations, note, reply FROM requests
              WHERE file = $1 AND person = $2 AND idempotency_key = $3",
             &request.file,
             &request.person,
@@ -173,7 +181,7 @@ impl Meta {
         )
         .fetch_optional(&self.readers)
         .await?;
-        Ok(row.map(|(fingerprint, session, batch, first_counter, operations, reply)| Binding {
+        Ok(row.map(|(fingerprint, session, batch, first_counter, operations, note, reply)| Binding {
             fingerprint,
             lease: Lease {
                 session: session as u32,
@@ -181,15 +189,31 @@ impl Meta {
                 first_counter: first_counter as u32,
             },
             operations: operations.unwrap_or_default(),
+            note,
             reply,
         }))
+    }
+
+    /// Frees a key whose batch has changed nothing.
+    pub async fn unbind(&self, request: Option<&RequestKey>) -> Result<()> {
+        let Some(RequestKey { file, person, key }) = request else { return Ok(()) };
+        let mut tx = self.begin().await?;
+        sql!(
+            "DELETE FROM requests WHERE file = $1 AND person = $2 AND idempotency_key = $3",
+            file,
+            person,
+            key
+        )
+        .execute(tx.db())
+        .await?;
+        tx.commit().await
     }
 
     /// Fails if the key is bound already.
     pub async fn bind(&self, request: &RequestKey, binding: &Binding) -> Result<()> {
         let mut tx = self.begin().await?;
         sql!(
-            "INSERT INTO requests VALUES ($1, $2, $3, $4, $5, $6, $7, $8, NULL, $9)",
+            "INSERT INTO requests VALUES ($1, $2, $3, $4, $5, $6, $7, $8, NULL, $9, $10)",
             &request.file,
             &request.person,
             &request.key,
@@ -199,6 +223,7 @@ impl Meta {
             i64::from(binding.lease.first_counter),
             &binding.operations,
             Time::now().0,
+            &binding.note,
         )
         .execute(tx.db())
         .await?;

@@ -1,6 +1,7 @@
 //! Immutable blobs, kept apart by file so that a hash alone reaches nothing.
 
 use std::{
+    ops::Range,
     path::Path as FilePath,
     sync::{
         Arc,
@@ -13,7 +14,7 @@ use bytes::Bytes;
 use futures_util::{StreamExt, TryStreamExt};
 use object_store::{ObjectStore, ObjectStoreExt, local::LocalFileSystem, path::Path};
 
-use crate::Error;
+use crate::{Claims, Error};
 
 const ZSTD_LEVEL: i32 = 5;
 
@@ -28,11 +29,11 @@ pub enum Shelf {
 }
 
 #[derive(Clone)]
-pub struct Blobs(Arc<dyn ObjectStore>, Arc<AtomicU64>);
+pub struct Blobs(pub(crate) Arc<dyn ObjectStore>, Arc<AtomicU64>, pub(crate) Option<Arc<dyn Claims>>);
 
 impl Blobs {
     pub fn new(store: Arc<dyn ObjectStore>) -> Blobs {
-        Blobs(store, Arc::default())
+        Blobs(store, Arc::default(), None)
     }
 
     /// What has been put since the start, as it is kept.
@@ -57,7 +58,7 @@ impl Blobs {
         })
         .await?;
         let length = stored.len() as u64;
-        self.0.put(&path(file, shelf, hash), stored.into()).await.map_err(failed)?;
+        self.write(file, shelf, hash, stored).await?;
         self.1.fetch_add(length, Ordering::Relaxed);
         Ok(hash)
     }
@@ -69,6 +70,25 @@ impl Blobs {
             Err(object_store::Error::NotFound { .. }) => Err(Error::Missing(format!("blob {hash}"))),
             Err(error) => Err(failed(error)),
         }
+    }
+
+    /// For what is derived from a blob, and so is named after that and not after its own content.
+    pub async fn put_named(&self, file: &str, shelf: Shelf, name: &str, bytes: Bytes) -> Result<(), Error> {
+        self.0.put(&shelf_path(file, shelf).join(name), bytes.into()).await.map(drop).map_err(failed)
+    }
+
+    /// The size as it is kept. `name` is a hash, or what `put_named` was given.
+    pub async fn size(&self, file: &str, shelf: Shelf, name: &str) -> Result<u64, Error> {
+        match self.0.head(&shelf_path(file, shelf).join(name)).await {
+            Ok(found) => Ok(found.size),
+            Err(object_store::Error::NotFound { .. }) => Err(Error::Missing(format!("blob {name}"))),
+            Err(error) => Err(failed(error)),
+        }
+    }
+
+    /// Some of the bytes as they are kept. The range must not be empty.
+    pub async fn part(&self, file: &str, shelf: Shelf, name: &str, at: Range<u64>) -> Result<Bytes, Error> {
+        self.0.get_range(&shelf_path(file, shelf).join(name), at).await.map_err(failed)
     }
 
     /// What was put, checked against its hash.
@@ -95,26 +115,33 @@ impl Blobs {
         Ok(())
     }
 
+    /// A branch has none of its own.
     pub async fn remove_file(&self, file: &str) -> Result<(), Error> {
         let blobs = self.0.list(Some(&Path::from_iter([file]))).map_ok(|blob| blob.location).boxed();
         self.0.delete_stream(blobs).try_for_each(|_| async { Ok(()) }).await.map_err(failed)
     }
 }
 
-fn shelf_path(file: &str, shelf: Shelf) -> Path {
-    let name = match shelf {
-        Shelf::Data => "data",
-        Shelf::Uploads => "uploads",
-        Shelf::Assets => "assets",
-    };
-    Path::from_iter([file, name])
+impl Shelf {
+    pub fn name(self) -> &'static str {
+        match self {
+            Shelf::Data => "data",
+            Shelf::Uploads => "uploads",
+            Shelf::Assets => "assets",
+        }
+    }
 }
 
-fn path(file: &str, shelf: Shelf, hash: Hash) -> Path {
+/// A branch has its main file's shelves.
+pub(crate) fn shelf_path(file: &str, shelf: Shelf) -> Path {
+    Path::from_iter([artel_protocol::main_of(file), shelf.name()])
+}
+
+pub(crate) fn path(file: &str, shelf: Shelf, hash: Hash) -> Path {
     shelf_path(file, shelf).join(hash.to_string())
 }
 
-fn failed(cause: impl std::error::Error + Send + Sync + 'static) -> Error {
+pub(crate) fn failed(cause: impl std::error::Error + Send + Sync + 'static) -> Error {
     Error::failed("blob store", cause)
 }
 

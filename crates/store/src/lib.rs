@@ -2,12 +2,14 @@
 
 mod blobs;
 mod sqlite;
+mod sweeping;
 
 use artel_document::Damaged;
 use artel_protocol::Entry;
 use async_trait::async_trait;
 pub use blobs::{Blobs, Shelf};
 pub use sqlite::SqliteJournal;
+pub use sweeping::Claims;
 
 /// The text is fit for users. Paths and addresses are only in the source, for the log.
 #[derive(Debug, Clone, thiserror::Error)]

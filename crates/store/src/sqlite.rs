@@ -63,6 +63,25 @@ impl SqliteJournal {
         })
     }
 
+    /// Writes the journal as it is at one moment into an empty file, while others go on writing.
+    pub async fn copy_to(&self, path: &str) -> Result<(), Error> {
+        sqlx::query("VACUUM INTO $1").bind(path).execute(&self.readers).await?;
+        Ok(())
+    }
+
+    /// For a copy that nobody else has open: moves what is in the write-ahead log into the file itself.
+    pub async fn settle(&self) -> Result<(), Error> {
+        sqlx::query("PRAGMA wal_checkpoint(TRUNCATE)").execute(&self.readers).await?;
+        Ok(())
+    }
+
+    /// What SQLite finds wrong with its own file.
+    pub async fn faults(&self) -> Result<Vec<String>, Error> {
+        let lines: Vec<String> =
+            sqlx::query_scalar("PRAGMA integrity_check").fetch_all(&self.readers).await?;
+        Ok(lines.into_iter().filter(|line| line != "ok").collect())
+    }
+
     /// Returns the file's last seq.
     async fn write(&self, file: &str, change: Change) -> Result<u64, Error> {
         let (reply, result) = oneshot::channel();

@@ -62,7 +62,7 @@ where
 }
 
 /// Removes the content of a file that has no row. Nothing reaches what a failure leaves behind.
-async fn purge(app: &App, file: &str) {
+pub async fn purge(app: &App, file: &str) {
     if let Err(error) = app.files.purge(file).await {
         tracing::warn!(file, %error, "cannot remove a file's content");
     }
@@ -96,7 +96,13 @@ async fn list_files(
     Query(FileQuery { owner, team, project, shared, trashed }): Query<FileQuery>,
     Paged(paging): Paged,
 ) -> Reply<Page<File>> {
-    let filter = FileFilter { owner, team, project, shared: shared.unwrap_or_default(), trashed: trashed.unwrap_or_default() };
+    let filter = FileFilter {
+        owner,
+        team,
+        project,
+        shared: shared.unwrap_or_default(),
+        trashed: trashed.unwrap_or_default(),
+    };
     Ok(Json(app.meta.files(&caller, &filter, &paging).await?))
 }
 

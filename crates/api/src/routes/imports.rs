@@ -77,12 +77,17 @@ async fn import_file(
         tokio::task::spawn_blocking(move || (artel_formats::import(bytes, &limits), turn)).await?;
     let Imported { name, document, assets, warnings } = imported?;
     let name = Name::fitted(&query.name.filter(|name| !name.trim().is_empty()).or(name).unwrap_or_default());
+    let hashes: Vec<String> = assets.iter().map(|asset| asset.hash.to_string()).collect();
     let store = async move |app: App, id: String| {
         let _turn = turn;
         let writes = stream::iter(assets).map(|asset| app.files.blobs().put(&id, Shelf::Assets, asset.bytes));
         writes.buffer_unordered(PARALLEL_WRITES).boxed().try_collect::<Vec<_>>().await?;
         app.files.create(&id, document).await
     };
-    let id = establish(app, name, home, store).await?;
+    let id = establish(app.clone(), name, home, store).await?;
+    if let Err(error) = app.meta.note_hashes(&id, &hashes).await {
+        // The file is whole. Only other files cannot take these images without an upload.
+        tracing::warn!(file = id, %error, "cannot list an import's images");
+    }
     created(Import { url: format!("{site}/files/{id}"), id, warnings })
 }

@@ -44,7 +44,7 @@ pub fn routes() -> OpenApiRouter<App> {
 #[into_params(parameter_in = Query)]
 struct LiveQuery {
     /// Up to 32, with commas between them: `me`, `users`, `teams`, `files`, `inbox`, `file:ID`,
-    /// `members:ID` and `threads:ID`.
+    /// `members:ID`, `threads:ID` and `history:ID`.
     queries: String,
 }
 
@@ -63,11 +63,13 @@ impl Watch {
                 let needed = if kind == "members" { COMMENT } else { VIEW };
                 let access = reach(app, caller, file, needed, kind == "file").await?;
                 standing = access.standing;
+                let main = artel_protocol::main_of(file);
                 match (kind, &access.team) {
                     ("file", _) => names(&[Topic::File(file)]),
                     ("threads", _) => names(&[Topic::Threads(file)]),
-                    (_, Some(team)) => names(&[Topic::Members(file), Topic::People, Topic::Team(team)]),
-                    (_, None) => names(&[Topic::Members(file), Topic::People]),
+                    ("history", _) => names(&[Topic::History(main)]),
+                    (_, Some(team)) => names(&[Topic::Members(main), Topic::People, Topic::Team(team)]),
+                    (_, None) => names(&[Topic::Members(main), Topic::People]),
                 }
             }
             None if query == "me" => Vec::new(),
@@ -92,7 +94,7 @@ impl Watch {
 fn parse(queries: &str) -> Result<Vec<String>> {
     let queries: Vec<String> = queries.split(',').map(String::from).collect();
     let is_known = |query: &&String| match query.split_once(':') {
-        Some(("file" | "members" | "threads", file)) => file.bytes().all(|byte| byte.is_ascii_graphic()),
+        Some(("file" | "members" | "threads" | "history", file)) => file.bytes().all(|byte| byte.is_ascii_graphic()),
         _ => matches!(query.as_str(), "me" | "users" | "teams" | "files" | "inbox"),
     };
     match queries.iter().find(|query| !is_known(query)) {

@@ -1,10 +1,14 @@
 //! The routes under `/api/v1`. Each is declared once, for the router and the OpenAPI document alike.
 
+mod assets;
+pub mod batches;
 mod blobs;
-pub mod changes;
+mod changes;
 mod document;
 mod files;
+mod fonts;
 mod generate;
+pub mod history;
 mod imports;
 mod inbox;
 mod live;
@@ -26,11 +30,14 @@ use crate::{App, problem::Result, text::Name};
 pub fn all() -> OpenApiRouter<App> {
     OpenApiRouter::new()
         .routes(routes!(crate::openapi::get_open_api))
+        .merge(assets::routes())
         .merge(blobs::routes())
         .merge(changes::routes())
         .merge(document::routes())
         .merge(files::routes())
+        .merge(fonts::routes())
         .merge(generate::routes())
+        .merge(history::routes())
         .merge(imports::routes())
         .merge(inbox::routes())
         .merge(live::routes())

@@ -33,9 +33,9 @@ struct Opening {
 
 /// The caller as others in the file see them. An embedded user has their application's id.
 #[derive(Serialize, ToSchema)]
-struct Peer {
-    id: String,
-    name: String,
+pub struct Peer {
+    pub id: String,
+    pub name: String,
 }
 
 #[derive(Serialize, ToSchema)]
@@ -48,7 +48,7 @@ struct Opened {
     role: Role,
     /// A URL reference, to resolve against the server's address.
     socket: String,
-    /// A URL reference, below which are `data/{hash}` and `assets/{hash}`.
+    /// A URL reference, below which are `data/{hash}`, `assets/{hash}` and `fonts/{hash}`.
     blobs: String,
     /// For the URLs of blobs.
     signature: String,
@@ -57,6 +57,10 @@ struct Opened {
     user: Peer,
     /// The file's name.
     name: String,
+}
+
+pub fn blobs_url(app: &App, file: &str) -> String {
+    format!("{}{PREFIX}/files/{}/blobs", app.config.cdn_url.as_deref().unwrap_or_default(), file)
 }
 
 /// Gives what a client needs to load a file and join its socket. Calling it again gives a fresh token.
@@ -77,7 +81,7 @@ async fn open_file(State(app): State<App>, on: OnFile<VIEW>, Input(input): Input
         session,
         role: access.level.role(),
         socket: format!("{PREFIX}/socket"),
-        blobs: format!("{PREFIX}/files/{}/blobs", access.file),
+        blobs: blobs_url(&app, &access.file),
         signature: app.gate.signature(&access.file, &access.standing),
         expires_in: remaining.as_secs_f64().ceil() as u64,
         user: Peer { id: user.id, name: user.name },

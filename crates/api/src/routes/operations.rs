@@ -167,11 +167,11 @@ pub struct Outcome {
     /// The ids of the new objects, in the order of their operations.
     created: Vec<String>,
     /// All else was applied.
-    refused: Vec<Refused>,
+    pub refused: Vec<Refused>,
 }
 
 #[derive(Serialize, ToSchema)]
-struct Refused {
+pub struct Refused {
     id: String,
     /// Such as `missing`, `cycle` or `value-limit`.
     reason: String,

@@ -32,7 +32,7 @@ fn require(role: TeamRole, needed: TeamRole) -> Result<()> {
     }
 }
 
-async fn team(app: &App, caller: &Caller, id: &str, needed: TeamRole) -> Result<Team> {
+pub async fn team(app: &App, caller: &Caller, id: &str, needed: TeamRole) -> Result<Team> {
     let team = app.meta.team(caller, id).await?;
     require(team.role, needed).map(|()| team)
 }
@@ -76,6 +76,9 @@ async fn rename_team(
 async fn delete_team(State(app): State<App>, User(caller): User, Path(id): Path<String>) -> Done {
     team(&app, &caller, &id, TeamRole::Admin).await?;
     app.meta.delete_team(&id).await?;
+    if let Err(error) = app.files.blobs().remove_file(&super::fonts::folder(&id)).await {
+        tracing::warn!(team = id, %error, "cannot remove a team's fonts");
+    }
     DONE
 }
 

@@ -95,7 +95,7 @@ async fn a_retry_finishes_a_request_that_a_crash_cut_short() {
     // Two keys for one batch leave both states that a crash can: bound and not applied, and then,
     // for the second, applied with no reply kept.
     let meta = Meta::open(&server.data().join("meta.sqlite")).await.unwrap();
-    let lease = meta.lease_session(&file, 1).await.unwrap();
+    let lease = meta.lease_session(&file, "", 1).await.unwrap();
     let id = Id::new(lease.session, lease.first_counter);
     let create = CreateOperation { place: Some(Place::new(Id::new(0, 1), "O")), ..Default::default() };
     let list = vec![
@@ -103,8 +103,13 @@ async fn a_retry_finishes_a_request_that_a_crash_cut_short() {
         Operation::new(Id::new(9, 9), Kind::Delete(Default::default())),
     ];
     let fingerprint = Hash::of(json!({"operations": one_create()}).to_string().as_bytes()).to_string();
-    let binding =
-        Binding { fingerprint, lease, operations: Operations { list }.encode_to_vec(), reply: None };
+    let binding = Binding {
+        fingerprint,
+        lease,
+        operations: Operations { list }.encode_to_vec(),
+        note: String::new(),
+        reply: None,
+    };
     for key in ["unsent", "unanswered"] {
         meta.bind(&RequestKey { file: file.clone(), person: person.clone(), key: key.into() }, &binding)
             .await

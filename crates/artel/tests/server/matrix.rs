@@ -86,11 +86,40 @@ const ROUTES: &[(&str, &str, Need, u16)] = &[
     ("POST /files/{file}/batches", "", File(Edit), 201),
     ("GET /files/{file}/blobs/data/{chunk}?signature={signature}", "", Signature, 200),
     ("GET /files/{file}/blobs/assets/{image}?signature={signature}", "", Signature, 200),
+    ("GET /files/{file}/blobs/assets/{image}/{edge}?signature={signature}", "", Signature, 200),
+    ("GET /files/{file}/blobs/fonts/{font}?signature={signature}", "", Signature, 200),
+    ("GET /files/{file}/blobs/signature?signature={signature}", "", Signature, 204),
+    ("POST /files/{file}/assets", r#"{"hash": "{image}"}"#, File(Edit), 200),
+    ("PUT /files/{file}/assets/{image}", "other bytes", File(Edit), 422),
+    ("GET /files/{file}/fonts", "", File(View), 200),
+    ("GET /teams/{team}/fonts", "", Team(TeamRole::View), 200),
+    ("POST /teams/{team}/fonts", "not a font", Team(TeamRole::Edit), 422),
+    ("DELETE /teams/{team}/fonts/{font}", "", Team(TeamRole::Edit), 204),
     ("GET /live?queries=me,inbox", "", Credential, 200),
     ("GET /live?queries=files,teams", "", Account, 200),
     ("GET /live?queries=users", "", Admin, 200),
     ("GET /live?queries=file:{file},threads:{file}", "", File(View), 200),
     ("GET /live?queries=members:{file}", "", File(Comment), 200),
+    ("GET /live?queries=history:{file},history:{branch}", "", File(View), 200),
+    ("GET /search?q=lake", "", Account, 200),
+    ("GET /files/{file}/versions", "", File(View), 200),
+    ("POST /files/{file}/versions", NAME, File(Edit), 201),
+    ("GET /files/{file}/versions/{version}", "", File(View), 200),
+    ("PATCH /files/{file}/versions/{version}", NAME, File(Edit), 200),
+    ("POST /files/{file}/versions/{version}/open", "", File(View), 200),
+    ("GET /files/{file}/versions/{version}/changes", "", File(View), 200),
+    ("POST /files/{file}/versions/{version}/restore", "", File(Edit), 200),
+    ("GET /files/{file}/branches", "", File(View), 200),
+    ("POST /files/{file}/branches", NAME, File(Edit), 201),
+    ("GET /files/{file}/branches/{branch}", "", File(View), 200),
+    ("PATCH /files/{file}/branches/{branch}", NAME, File(Edit), 200),
+    ("GET /files/{branch}/document", "", File(View), 200),
+    ("POST /files/{branch}/changes", r#"{"operations": []}"#, File(Edit), 200),
+    ("GET /files/{branch}/update", "", File(View), 200),
+    ("POST /files/{branch}/update", "", File(Edit), 200),
+    ("GET /files/{branch}/merge", "", File(View), 200),
+    ("POST /files/{branch}/merge", "", File(Edit), 200),
+    ("DELETE /files/{file}/branches/{branch}", "", File(Share), 204),
     ("GET /files/{file}/members", "", File(Comment), 200),
     ("PUT /files/{file}/members/{user}", ROLE, File(Share), 204),
     ("DELETE /files/{file}/members/{user}", "", File(Share), 204),
@@ -206,6 +235,9 @@ async fn cross(server: &Server, way: Way) -> Vec<String> {
         // A key that has ended is an error here, where a cookie that has ended makes a guest.
         let ended_key = route == "POST /auth/link" && caller.has_ended_key;
         let expected = if ended_key { 401 } else { refusal(need, &caller).unwrap_or(allowed) };
+        // An owner's file is a draft, which has no team and so no fonts.
+        let expected =
+            if matches!(way, Way::Owner) && route.contains("blobs/fonts") { 404 } else { expected };
         if status != expected {
             faults.push(format!("{way:?}: {route} gave {status}, not {expected}"));
         }

@@ -70,7 +70,7 @@ CREATE TABLE projects (
 );
 CREATE INDEX projects_by_id ON projects (id);
 
--- A file is in a team's project, or else it is its owner's draft.
+-- A file is in a team's project, or else it is its owner's draft. A branch is where its `main` file is.
 CREATE TABLE files (
     id TEXT PRIMARY KEY,
     name TEXT NOT NULL,
@@ -80,8 +80,10 @@ CREATE TABLE files (
     created_at BIGINT NOT NULL,
     updated_at BIGINT NOT NULL,
     trashed_at BIGINT,
-    CHECK ((owner IS NULL) <> (team IS NULL) AND (team IS NULL) = (project IS NULL))
+    main TEXT REFERENCES files ON DELETE CASCADE,
+    CHECK (main IS NOT NULL OR (owner IS NULL) <> (team IS NULL) AND (team IS NULL) = (project IS NULL))
 );
+CREATE INDEX files_by_main ON files (main);
 CREATE INDEX files_by_owner ON files (owner);
 CREATE INDEX files_by_team ON files (team, project);
 CREATE INDEX files_by_update ON files (updated_at, id);
@@ -141,11 +143,14 @@ CREATE TABLE checkpoints (
 );
 CREATE INDEX checkpoints_to_trim ON checkpoints (created_at) WHERE trimmed = 0;
 
--- `person` is absent for the sessions of `pooled_sessions`.
+-- A number is unique across a main `file` and its branches, and is `used_in` one of them. The sessions of
+-- `pooled_sessions` have an `author` and no `person`, so that nobody can resume them.
 CREATE TABLE sessions (
     file TEXT NOT NULL REFERENCES files ON DELETE CASCADE,
     session BIGINT NOT NULL,
     person TEXT,
+    author TEXT,
+    used_in TEXT NOT NULL,
     PRIMARY KEY (file, session)
 );
 
@@ -156,10 +161,11 @@ CREATE TABLE pooled_sessions (
     next_batch BIGINT NOT NULL,
     next_counter BIGINT NOT NULL,
     leased_at BIGINT,
+    author TEXT NOT NULL,
     PRIMARY KEY (file, session)
 );
 
--- Idempotency keys. `operations` is kept until there is a `reply`.
+-- Idempotency keys. `operations` and `note` are kept until there is a `reply`.
 CREATE TABLE requests (
     file TEXT NOT NULL REFERENCES files ON DELETE CASCADE,
     person TEXT NOT NULL,
@@ -171,9 +177,30 @@ CREATE TABLE requests (
     operations BLOB,
     reply TEXT,
     created_at BIGINT NOT NULL,
+    note TEXT NOT NULL,
     PRIMARY KEY (file, person, idempotency_key)
 );
 CREATE INDEX requests_by_age ON requests (created_at);
+
+-- The images and videos that a file has been given, so that its neighbours need no upload.
+CREATE TABLE assets (
+    file TEXT NOT NULL REFERENCES files ON DELETE CASCADE,
+    hash TEXT NOT NULL,
+    -- JSON. Absent for an imported image that nobody has asked about.
+    description TEXT,
+    touched_at BIGINT NOT NULL,
+    PRIMARY KEY (file, hash)
+);
+CREATE INDEX assets_by_hash ON assets (hash);
+
+CREATE TABLE fonts (
+    team TEXT NOT NULL REFERENCES teams ON DELETE CASCADE,
+    hash TEXT NOT NULL,
+    family TEXT NOT NULL,
+    weight BIGINT NOT NULL,
+    italic BIGINT NOT NULL,
+    PRIMARY KEY (team, hash)
+);
 
 CREATE TABLE threads (
     file TEXT NOT NULL REFERENCES files ON DELETE CASCADE,
@@ -258,3 +285,102 @@ CREATE TABLE letters (
     created_at BIGINT NOT NULL
 );
 CREATE INDEX letters_by_due ON letters (due_at);
+
+CREATE TABLE versions (
+    file TEXT NOT NULL REFERENCES files ON DELETE CASCADE,
+    id TEXT NOT NULL,
+    seq BIGINT NOT NULL,
+    kind TEXT NOT NULL,
+    name TEXT,
+    created_by TEXT,
+    created_at BIGINT NOT NULL,
+    -- Ids of people, with spaces between them.
+    authors TEXT NOT NULL,
+    manifest BLOB NOT NULL,
+    PRIMARY KEY (file, id)
+);
+CREATE INDEX versions_by_seq ON versions (file, seq, id);
+
+CREATE TABLE branches (
+    file TEXT PRIMARY KEY REFERENCES files ON DELETE CASCADE,
+    created_by TEXT NOT NULL,
+    merged_at BIGINT,
+    archived_at BIGINT,
+    -- The manifest of the last state that it had in common with its main file.
+    base BLOB NOT NULL
+);
+
+-- Work that a consumer, named by `kind`, owes a file. No foreign key: some is for deleted files.
+CREATE TABLE chores (
+    file TEXT NOT NULL,
+    kind TEXT NOT NULL,
+    due_at BIGINT NOT NULL,
+    failures BIGINT NOT NULL,
+    PRIMARY KEY (file, kind)
+);
+CREATE INDEX chores_by_due ON chores (kind, due_at);
+INSERT INTO consumers VALUES ('versions', 0), ('search', 0), ('collection', 0);
+
+-- Blobs that nothing has needed `since`. One that is `claimed` is being deleted.
+CREATE TABLE unused_blobs (
+    file TEXT NOT NULL REFERENCES files ON DELETE CASCADE,
+    shelf TEXT NOT NULL,
+    hash TEXT NOT NULL,
+    since BIGINT NOT NULL,
+    claimed BIGINT NOT NULL,
+    PRIMARY KEY (file, shelf, hash)
+);
+CREATE INDEX unused_blobs_claimed ON unused_blobs (claimed) WHERE claimed = 1;
+
+-- No foreign keys: a large file's rows are taken out a chunk at a time.
+CREATE TABLE search_chunks (
+    file TEXT NOT NULL,
+    source TEXT NOT NULL,
+    PRIMARY KEY (file, source)
+);
+
+-- `source` is a chunk's, a comment's id, or 'name'. A comment's `object` is its thread.
+CREATE TABLE search_entries (
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
+    file TEXT NOT NULL,
+    source TEXT NOT NULL,
+    kind TEXT NOT NULL,
+    page TEXT,
+    object TEXT,
+    text TEXT NOT NULL
+);
+CREATE INDEX search_entries_by_source ON search_entries (file, source);
+
+CREATE VIRTUAL TABLE search_words USING fts5 (
+    text, content = search_entries, content_rowid = id, columnsize = 0, tokenize = 'unicode61 remove_diacritics 2'
+);
+CREATE TRIGGER search_entry_added AFTER INSERT ON search_entries BEGIN
+    INSERT INTO search_words (rowid, text) VALUES (new.id, new.text);
+END;
+CREATE TRIGGER search_entry_removed AFTER DELETE ON search_entries BEGIN
+    INSERT INTO search_words (search_words, rowid, text) VALUES ('delete', old.id, old.text);
+END;
+
+CREATE TRIGGER file_added AFTER INSERT ON files BEGIN
+    INSERT INTO search_entries (file, source, kind, text) VALUES (new.id, 'name', 'file', new.name);
+END;
+CREATE TRIGGER file_renamed AFTER UPDATE OF name ON files BEGIN
+    DELETE FROM search_entries WHERE file = old.id AND source = 'name';
+    INSERT INTO search_entries (file, source, kind, text) VALUES (new.id, 'name', 'file', new.name);
+END;
+CREATE TRIGGER file_removed AFTER DELETE ON files BEGIN
+    DELETE FROM search_entries WHERE file = old.id AND source = 'name';
+END;
+
+CREATE TRIGGER comment_added AFTER INSERT ON comments BEGIN
+    INSERT INTO search_entries (file, source, kind, object, text)
+    VALUES (new.file, new.id, 'comment', new.thread, new.body);
+END;
+CREATE TRIGGER comment_edited AFTER UPDATE OF body ON comments BEGIN
+    DELETE FROM search_entries WHERE file = old.file AND source = old.id;
+    INSERT INTO search_entries (file, source, kind, object, text)
+    VALUES (new.file, new.id, 'comment', new.thread, new.body);
+END;
+CREATE TRIGGER comment_removed AFTER DELETE ON comments BEGIN
+    DELETE FROM search_entries WHERE file = old.file AND source = old.id;
+END;

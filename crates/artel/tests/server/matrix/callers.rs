@@ -3,7 +3,11 @@
 use artel_meta::{Level, TeamRole};
 use serde_json::{Value, json};
 
-use crate::harness::{CARD_FIG, Client, Server, User, code_of, eventually, text};
+use crate::{
+    harness::{CARD_FIG, Client, Server, User, code_of, eventually, text},
+    history::{branch, name_version},
+    media::woff2,
+};
 
 #[derive(Debug, Clone, Copy)]
 pub enum Way {
@@ -74,6 +78,8 @@ pub struct World {
     thread: Value,
     reply: String,
     image: String,
+    version: String,
+    branch: String,
 }
 
 impl World {
@@ -86,6 +92,7 @@ impl World {
         admin.change(&file, json!([{"op": "set", "id": "0:1", "props": {"name": "Page"}}])).await.ok();
         admin.post("/files", json!({"name": "Stays", "project": project})).await.ok();
         admin.give(&format!("files/{file}"), &other.id, "comment").await;
+        admin.upload(&format!("/teams/{team}/fonts?family=Own"), woff2()).await.ok();
         let thread = other.comment(&file, "First", &[]).await.ok();
         let replies = format!("/files/{file}/threads/{}/comments", text(&thread["id"]));
         let reply = other.post(&replies, json!({"body": "Second"})).await.id();
@@ -93,12 +100,15 @@ impl World {
         let image =
             objects.split('"').find(|word| word.parse::<artel_document::Hash>().is_ok()).unwrap().into();
         let link = text(&admin.link(&file, "view").await["id"]);
-        World { file, team, project, other, link, thread, reply, image }
+        let (version, branch) = (name_version(admin, &file, "One").await, branch(admin, &file).await);
+        World { version, branch, file, team, project, other, link, thread, reply, image }
     }
 
     pub fn ids(&self) -> Vec<(&'static str, String)> {
         vec![
             ("{file}", self.file.clone()),
+            ("{version}", self.version.clone()),
+            ("{branch}", self.branch.clone()),
             ("{team}", self.team.clone()),
             ("{project}", self.project.clone()),
             ("{user}", self.other.id.clone()),
@@ -107,6 +117,8 @@ impl World {
             ("{thread}", text(&self.thread["id"])),
             ("{comment}", text(&self.thread["comments"][0]["id"])),
             ("{reply}", self.reply.clone()),
+            ("{edge}", "2048".into()),
+            ("{font}", artel_document::Hash::of(&woff2()).to_string()),
             ("{image}", self.image.clone()),
         ]
     }
