@@ -76,8 +76,10 @@ impl Document {
                         create.fallback.and_then(|fallback| fallback.page).filter(|&page| is_page(page));
                     let parent_page = content_of(parent);
                     needed.extend(parent_page.into_iter().chain(fallback));
+                    // The attic goes by itself when something empties it.
+                    let may_lack_fallback = fallback.is_none_or(|page| page == Id::ATTIC);
                     may_use_first_page |=
-                        parent != Id::ROOT && fallback.is_none() && (deletes || parent_page.is_none());
+                        parent != Id::ROOT && may_lack_fallback && (deletes || parent_page.is_none());
                     created.insert(id);
                 }
                 Some(Kind::Move(to)) => {
