@@ -5,13 +5,15 @@ const main = {
   output: {
     file: "dist/index.js",
     sourcemap: true,
-    // Lines stay short, since Node prints the whole line at which an uncaught error was made.
-    minify: { mangle: { keepNames: { class: true, function: false } }, codegen: { removeWhitespace: false } },
+    minify: { mangle: { keepNames: { class: true, function: false } } },
     comments: false,
     postBanner:
       "/*! @artel/client (MIT OR Apache-2.0). Includes @bufbuild/protobuf (Apache-2.0 AND BSD-3-Clause), @msgpack/msgpack (ISC), fzstd (MIT) and idb (ISC). */",
   },
 };
+
+// Node prints the whole line at which an uncaught error was made, so it gets lines that can be read.
+const node = { ...main, output: { ...main.output, file: "dist/node.js", minify: false, sourcemap: false } };
 
 // A file of its own, so that those who only edit do not download it.
 const api = {
@@ -19,8 +21,9 @@ const api = {
   output: {
     ...main.output,
     file: "dist/api/index.js",
+    minify: false,
     postBanner: "/*! @artel/client (MIT OR Apache-2.0). Includes eventsource-parser (MIT). */",
   },
 };
 
-export default [main, api];
+export default [main, node, api];

@@ -3,7 +3,7 @@ export default {
   test: {
     testTimeout: 120_000,
     hookTimeout: 60_000,
-    maxWorkers: 2,
+    maxWorkers: 3,
     expect: { poll: { timeout: 60_000, interval: 20 } },
   },
 };

@@ -4,13 +4,20 @@ export class ArtelError extends Error {
   readonly code: string;
   /** The HTTP status, if the server refused a request. */
   readonly status: number | undefined;
+  /** The problem details of such a refusal, with whatever it adds, such as a merge's `conflicts`. */
+  readonly problem: object | undefined;
   /** From `openFile` with no access: the edits that this browser still holds, as `exportUnsaved` gives them. */
   unsaved: Blob | undefined;
 
-  constructor(code: string, message: string, options: { status?: number; cause?: unknown } = {}) {
+  constructor(
+    code: string,
+    message: string,
+    options: { status?: number; problem?: object; cause?: unknown } = {},
+  ) {
     super(message, options);
     this.code = code;
     this.status = options.status;
+    this.problem = options.problem;
   }
 
   /** Each entry point is a bundle with its own copy of this class. */

@@ -3,6 +3,7 @@ import { toWrites } from "./document/value.js";
 import { Emitter } from "./emitter.js";
 import { ArtelError, invalid } from "./error.js";
 import { exportOperations } from "./export.js";
+import { Assets } from "./net/assets.js";
 import { Content } from "./net/content.js";
 import { isDenial } from "./net/http.js";
 import { Link, type LinkParts } from "./net/link.js";
@@ -42,6 +43,7 @@ export class OpenFile implements api.ArtelFile {
   problems: readonly api.Problem[] = [];
 
   private readonly client: Client;
+  private readonly assets: Assets;
   private readonly saving: Saving;
   private readonly events = new Emitter<api.FileEvents>();
   private readonly abandoned: Batch[] = [];
@@ -73,8 +75,10 @@ export class OpenFile implements api.ArtelFile {
     const updated = (): void => this.link.pumpSoon();
     blobs.isReachable = isReachable;
     this.content = new Content(client, loader, lifetime.signal, { isReachable, updated });
-    const owner = { profile: () => access.profile, updated };
+    this.assets = new Assets(parts, this.link, lifetime.signal);
+    const owner = { profile: () => access.profile, updated, assets: this.assets };
     this.keeper = typeof storage === "object" ? new Keeper(storage, client, loader, owner) : undefined;
+    this.assets.store = this.keeper;
     this.saving = new Saving(client.outbox, () =>
       this.status === "closed"
         ? new ArtelError("closed", "The file was closed with edits unsaved")
@@ -159,10 +163,17 @@ export class OpenFile implements api.ArtelFile {
     return library?.definitions() ?? [];
   }
 
-  async loadAsset(hash: string): Promise<Blob> {
-    if (!/^[0-9a-f]{64}$/.test(hash)) throw invalid(`${JSON.stringify(hash)} is not a SHA-256 hash in hex`);
-    const { bytes, type } = await this.parts.blobs.asset(hash);
-    return new Blob([bytes], { type });
+  async addAsset(blob: Blob): Promise<api.Asset> {
+    this.checkEditable();
+    return this.assets.add(blob);
+  }
+
+  loadAsset(hash: string, options: { width?: number } = {}): Promise<Blob> {
+    return this.assets.load(hash, options.width);
+  }
+
+  assetUrl(hash: string, options: { font?: boolean } = {}): Promise<string> {
+    return this.assets.url(hash, options.font ?? false);
   }
 
   edit(build: (tx: api.Transaction) => void): api.Edit {
@@ -237,9 +248,13 @@ export class OpenFile implements api.ArtelFile {
     return this.client.view as View;
   }
 
-  private change(make: () => Receipt | undefined): api.Edit {
+  private checkEditable(): void {
     if (this.closing || this.status === "closed") throw new ArtelError("closed", "The file is closed");
     if (this.parts.isVersion) throw new ArtelError("read-only", "A version cannot be edited");
+  }
+
+  private change(make: () => Receipt | undefined): api.Edit {
+    this.checkEditable();
     if (this.editing) throw invalid("An edit's callback cannot start another edit, or undo one");
     if (this.client.outbox.batches.reduce((sum, batch) => sum + batch.weight, 0) > MOST_UNSAVED_WEIGHT) {
       throw new ArtelError(
@@ -265,10 +280,12 @@ export class OpenFile implements api.ArtelFile {
     keeper?.update();
     this.saving.settle();
     this.content.update();
+    this.assets.update();
     this.problems = findProblems(this.problems, {
       client,
       link,
       content: this.content,
+      assets: this.assets,
       storageProblem: typeof storage === "string" ? storage : keeper?.problem,
       unsaved: this.unsaved,
       abandoned: countEdits(this.abandoned),

@@ -95,9 +95,25 @@ export interface Change {
 
 /** Something that the person should be told. It goes away when its cause does. */
 export interface Problem {
-  readonly code: "server-storage" | "browser-storage" | "rewound" | "stranded" | "load" | "presence";
+  readonly code:
+    | "server-storage"
+    | "browser-storage"
+    | "rewound"
+    | "stranded"
+    | "load"
+    | "presence"
+    | "asset";
   readonly message: string;
 }
+
+/** `width`, `height` and the average `color` are there if the platform can decode it as an image. */
+export type Asset = {
+  readonly hash: string;
+  readonly bytes: number;
+  readonly width?: number;
+  readonly height?: number;
+  readonly color?: string;
+};
 
 /** Another connection to the file. */
 export interface Peer {
@@ -148,8 +164,12 @@ export interface ArtelFile {
    * Resolves with the ids of all that are readable in that way.
    */
   loadComponents(ids?: readonly ObjectId[]): Promise<readonly ObjectId[]>;
-  /** The bytes of an image that the file refers to. */
-  loadAsset(hash: string): Promise<Blob>;
+  /** An image or video to refer to by `hash`. It is usable at once, and uploaded before the edits that name it. */
+  addAsset(blob: Blob): Promise<Asset>;
+  /** With `width`, the pixels that the longer side needs, a smaller copy of an image may come. */
+  loadAsset(hash: string, options?: { width?: number }): Promise<Blob>;
+  /** For video, and with `font` for one of the team's fonts. The address expires within minutes. */
+  assetUrl(hash: string, options?: { font?: boolean }): Promise<string>;
 
   /** Visible at once, and one undo step. If `build` throws, nothing changes. */
   edit(build: (tx: Transaction) => void): Edit;

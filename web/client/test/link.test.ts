@@ -156,7 +156,7 @@ describe("coming back", () => {
     const ours = add(a);
     await b.edit((tx) => tx.set(changed, { name: "Theirs" })).saved;
     await b.close();
-    await room.server.restart("SIGTERM");
+    await room.checkpoint();
     await expect.poll(async () => flags.length === 0 || (await room.isTrimmed())).toBe(true);
     const events: unknown[] = [];
     a.on("change", (change) => events.push(change));
@@ -171,8 +171,8 @@ describe("coming back", () => {
     expect(await comeBack()).toBe(0);
   });
 
-  test("after the journal was trimmed takes the chunks that changed, with the outbox on top", async () => {
-    expect(await comeBack("--journal-keep-secs", "0")).toBe(1);
+  test("after the journal was trimmed takes the one index and chunk that changed, with the outbox on top", async () => {
+    expect(await comeBack("--journal-keep-secs", "0")).toBe(2);
   });
 
   test("to a restored backup tells of the loss, and keeps the unsaved edits", async () => {

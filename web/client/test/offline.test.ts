@@ -122,7 +122,7 @@ test("24,000 offline edits survive a reload and a trimmed journal, and merge wit
   await closeAtOnce(first);
   const theirs = add(colleague);
   await colleague.saved();
-  await room.server.restart("SIGTERM");
+  await room.checkpoint();
   await expect.poll(() => room.isTrimmed()).toBe(true);
 
   const second = await tab();

@@ -12,7 +12,7 @@ import { fromHex, toHex } from "../src/hex.js";
 import type { ArtelObject, PropsInput, Transaction } from "../src/index.js";
 import { refusalsOf } from "../src/sync/batch.js";
 import { Client, type Output } from "../src/sync/client.js";
-import type { ClientConfig } from "../src/sync/config.js";
+import { type ClientConfig, DEFAULT_CONFIG } from "../src/sync/config.js";
 import { readBatch } from "../src/sync/outbox.js";
 import { transact } from "../src/transaction.js";
 import { binary } from "./support/binaries.js";
@@ -208,7 +208,10 @@ class Replay {
     for (const id of wanted) assert(held.includes(id), `${id} is not in the library`);
     const subtree = (tree: Readable, id: string): unknown => [tree.get(id), objectsOf(tree, id)];
     const truth: Readable = { get: (id) => whole.get(id)?.snapshot(), children: (id) => whole.children(id) };
-    for (const id of held.filter((each) => !shown.view.document.get(each))) {
+    // An undo may bring back an id that an absent page has. The view's own object then counts.
+    const isUntouched = (top: string): boolean =>
+      ![top, ...whole.descendants(top)].some((id) => shown.view.document.get(id));
+    for (const id of held.filter(isUntouched)) {
       assert.deepEqual(subtree(this.file, id), subtree(truth, id));
       this.seen.add("library");
     }
@@ -237,7 +240,7 @@ test("the simulator's traces give the same views and the same batches", {
       storage = new Storage(line.blobs);
     } else if (line.do === "start") {
       const cached = line.cached ? storage.replica(line.cached) : undefined;
-      const client = new Client(line.client, { ...line.config, wholeBytes: 0 }, cached);
+      const client = new Client(line.client, { ...DEFAULT_CONFIG, ...line.config, wholeBytes: 0 }, cached);
       replays.set(line.client, new Replay(client, storage, seen));
     } else {
       try {

@@ -65,7 +65,13 @@ export class Connection {
 
   /** Keeps trying while `again` says so. */
   upload(operations: Uint8Array, again: (error: unknown) => boolean): Promise<Uint8Array> {
-    return retry(this.signal, () => this.transfer(this.http.upload(operations, this.signal)), again);
+    return retry(this.signal, () => this.transfer((signal) => this.http.upload(operations, signal)), again);
+  }
+
+  /** It ends with the connection, which is given more time to answer meanwhile. */
+  transfer<T>(work: (signal: AbortSignal) => Promise<T>): Promise<T> {
+    this.transfers++;
+    return work(this.signal).finally(() => this.transfers--);
   }
 
   private async run(given: Ticket | undefined, timeouts: number): Promise<void> {
@@ -106,11 +112,6 @@ export class Connection {
     } catch (error) {
       this.fail(error);
     }
-  }
-
-  private transfer<T>(work: Promise<T>): Promise<T> {
-    this.transfers++;
-    return work.finally(() => this.transfers--);
   }
 
   private fail(error: unknown): void {

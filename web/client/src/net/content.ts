@@ -11,10 +11,7 @@ import type { ObjectId } from "../types.js";
 import { delayAfter } from "./backoff.js";
 import type { Loader } from "./loader.js";
 
-/** A page that is larger than this before compression, about 12 MB after, is shown while it arrives. */
-const PREVIEW_BYTES = 48 << 20;
-
-/** Of such a page, this much is enough to begin with. */
+/** Of a page that is shown while it arrives, this much is enough to begin with. */
 const FIRST_CHUNKS = 4;
 
 export interface PageRequest {
@@ -97,7 +94,7 @@ export class Content {
   private async fill(page: ObjectId, manifest: Manifest, content: PageContent): Promise<void> {
     const { shown } = this.client;
     const isShown = shown?.confirmed.checkpoint === manifest;
-    const isLarge = isShown && bytesOf(rowsOf(manifest, page)) > PREVIEW_BYTES;
+    const isLarge = isShown && bytesOf(rowsOf(manifest, page)) > this.client.config.previewBytes;
     if (isLarge) shown.view.readOnly.add(content.document, "over");
     const list = await this.loader.chunkList(manifest, page);
     const total = bytesOf(list);

@@ -77,9 +77,19 @@ export class Http {
 
   /** Returns the blob's hash. */
   async upload(operations: Uint8Array, signal: AbortSignal): Promise<Uint8Array> {
-    const request = { method: "POST", type: "application/octet-stream", body: operations as BodyInit };
-    const ms = Math.round(STALL_MS + operations.length / SLOWEST_UPLOAD_BYTES_PER_MS);
-    return fromHex((await this.json<{ hash: string }>(`${this.fileUrl}/batches`, request, ms, signal)).hash);
+    return fromHex((await this.sendBytes("POST", "batches", operations, signal)).hash);
+  }
+
+  /** The bytes are not sent if the server has them. */
+  async uploadAsset(hash: string, bytes: Uint8Array, signal: AbortSignal): Promise<void> {
+    const request = { method: "POST", type: "application/json", body: JSON.stringify({ hash }) };
+    const { asset } = await this.json<{ asset: unknown }>(
+      `${this.fileUrl}/assets`,
+      request,
+      STALL_MS,
+      signal,
+    );
+    if (!asset) await this.sendBytes("PUT", `assets/${hash}`, bytes, signal);
   }
 
   /** The signature is the only credential, since blobs may come from another host. */
@@ -104,6 +114,17 @@ export class Http {
 
   socketUrl(ticket: Ticket): string {
     return new URL(ticket.socket, this.server).href.replace(/^http/, "ws");
+  }
+
+  private sendBytes(
+    method: string,
+    path: string,
+    bytes: Uint8Array,
+    signal: AbortSignal,
+  ): Promise<{ hash: string }> {
+    const request = { method, type: "application/octet-stream", body: bytes as BodyInit };
+    const ms = Math.round(STALL_MS + bytes.length / SLOWEST_UPLOAD_BYTES_PER_MS);
+    return this.json(`${this.fileUrl}/${path}`, request, ms, signal);
   }
 
   private json<T>(

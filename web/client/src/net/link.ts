@@ -97,6 +97,12 @@ export class Link {
     this.pumpSoon();
   }
 
+  /** For use while online. */
+  async transfer(work: (signal: AbortSignal) => Promise<void>): Promise<void> {
+    if (!this.connection) throw new ArtelError("unreachable", "There is no connection");
+    await this.connection.transfer(work);
+  }
+
   /** Cuts short the wait before the next attempt, if one is planned. */
   hurry(): void {
     if (this.retryTimer !== undefined) this.attempt();

@@ -34,5 +34,5 @@ export async function send(url: string | URL, init: RequestInit): Promise<Respon
     .json()
     .catch(() => null);
   const message = problem?.detail ?? problem?.title ?? `The server answered with status ${status}`;
-  throw new ArtelError(problem?.code ?? "http", message, { status });
+  throw new ArtelError(problem?.code ?? "http", message, { status, problem: problem ?? undefined });
 }

@@ -29,10 +29,7 @@ export async function openSocket(
     socket.on("message", (data: Buffer) =>
       message(new Uint8Array(data.buffer, data.byteOffset, data.length)),
     );
-    signal.addEventListener("abort", () => {
-      if (socket.readyState === socket.OPEN) socket.close(1000);
-      socket.terminate();
-    });
+    signal.addEventListener("abort", () => socket.terminate());
     return (bytes) => socket.send(bytes);
   }
 

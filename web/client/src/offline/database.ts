@@ -3,7 +3,7 @@
 
 import { type DBSchema, type IDBPDatabase, type IDBPTransaction, openDB, type StoreNames } from "idb";
 import type { Mark } from "../gen/artel/storage.js";
-import type { Profile } from "../net/http.js";
+import type { Body, Profile } from "../net/http.js";
 import type { StoredBatch } from "../sync/batch.js";
 import { within } from "../time.js";
 
@@ -40,6 +40,8 @@ interface Schema extends DBSchema {
   chunks: { key: [file: string, hash: string]; value: Uint8Array };
   /** Encoded `Entries`, each a run that follows the one before. */
   entries: { key: [file: string, firstSeq: number]; value: Uint8Array };
+  /** Those that wait to be uploaded. */
+  assets: { key: [file: string, user: string, hash: string]; value: Body };
   outbox: { key: OutboxKey; value: OutboxRecord };
 }
 
@@ -61,7 +63,7 @@ export class Database {
       openDB<Schema>(NAME, VERSION, {
         upgrade(db) {
           db.createObjectStore("files", { keyPath: "file" });
-          for (const store of ["chunks", "entries", "outbox"] as const) db.createObjectStore(store);
+          for (const store of ["chunks", "entries", "assets", "outbox"] as const) db.createObjectStore(store);
         },
         blocking: () => this.release(),
         terminated: () => this.release(),

@@ -1,5 +1,6 @@
 import { ArtelError, messageOf } from "../error.js";
-import type { Profile } from "../net/http.js";
+import type { AssetStore, Assets } from "../net/assets.js";
+import type { Body, Profile } from "../net/http.js";
 import type { Loader } from "../net/loader.js";
 import type { Batch, StoredBatch } from "../sync/batch.js";
 import type { Client } from "../sync/client.js";
@@ -16,6 +17,8 @@ const TICK_MS = 1000;
 /** How long a batch waits to be stored before it is sent all the same. */
 const WRITE_WAIT_MS = 3000;
 
+const ASSET_WAIT_MS = 10_000;
+
 /** A page that is being reloaded may hold its lock a moment longer. */
 const RELOAD_WAIT_MS = 500;
 
@@ -29,16 +32,19 @@ export interface Storage {
 }
 
 export interface KeeperOwner {
+  readonly assets: Assets;
   profile(): Profile;
   /** The outbox or `problem` has changed. */
   updated(): void;
 }
 
 /** Keeps one tab's outbox and the file's cache in IndexedDB, and takes over from tabs that have closed. */
-export class Keeper {
+export class Keeper implements AssetStore {
   private readonly locks: SessionLocks;
   private readonly outboxes: Outboxes;
   private readonly unreadable = new Set<number>();
+  /** Why each asset that waits to be uploaded is not stored. */
+  private readonly assetFailures = new Map<string, string>();
   private outboxFailure: string | undefined;
   private cacheFailure: string | undefined;
   /** The write that has not begun, which will carry whatever has changed by then. */
@@ -68,7 +74,8 @@ export class Keeper {
   }
 
   get problem(): string | undefined {
-    if (this.outboxFailure) return `Unsaved edits will not survive closing this tab: ${this.outboxFailure}`;
+    const failure = this.outboxFailure ?? this.assetFailures.values().next().value;
+    if (failure) return `Unsaved edits will not survive closing this tab: ${failure}`;
     if (this.unreadable.size > 0) return "Edits that a closed tab left in this browser cannot be read";
     return this.cacheFailure && `This file will not open without a network: ${this.cacheFailure}`;
   }
@@ -91,6 +98,19 @@ export class Keeper {
 
   saved(batch: Batch): void {
     this.outboxes.saved(batch);
+  }
+
+  async putAsset(hash: string, body: Body): Promise<void> {
+    await within(ASSET_WAIT_MS, undefined, () => this.outboxes.writeAsset(hash, body)).catch(
+      (error: unknown) => {
+        this.assetFailures.set(hash, describe(error));
+      },
+    );
+  }
+
+  async removeAsset(hash: string): Promise<void> {
+    this.assetFailures.delete(hash);
+    await this.outboxes.writeAsset(hash, undefined).catch(() => undefined);
   }
 
   /** Resolves once the outbox is stored as it is now, or has failed to be. */
@@ -151,6 +171,8 @@ export class Keeper {
   private async adoptLeftovers(waitMs: number, savedBatches?: ReadonlyMap<number, number>): Promise<void> {
     try {
       const records = await this.outboxes.claimLeftovers(waitMs);
+      // At the start there may be assets that no edit names yet.
+      if (records.length > 0 || !this.ticker) await this.outboxes.loadAssets(this.owner.assets);
       if (this.closed || records.length === 0) return;
       const batches: Batch[] = [];
       for (const record of records) {
@@ -204,7 +226,7 @@ export class Keeper {
     const { checkpoint, hasNews } = forCache;
     const profile = this.owner.profile();
     const writeBoth = async (writing: Writing): Promise<void> => {
-      await outboxes.write(writing, forOutbox);
+      outboxes.write(writing, forOutbox);
       await cache.write(writing, forCache, profile);
     };
     let cached = false;
@@ -234,10 +256,9 @@ export class Keeper {
 
   /** It is committed at once, so it needs nothing more from a page that may be going away. */
   private writeOutbox(update: OutboxUpdate): Promise<void> {
-    return this.storage.database.write(["outbox"], (writing) => {
-      const written = this.outboxes.write(writing, update);
+    return this.storage.database.write(["outbox"], async (writing) => {
+      this.outboxes.write(writing, update);
       writing.commit();
-      return written;
     });
   }
 

@@ -1,3 +1,5 @@
+import type { Assets } from "../net/assets.js";
+import type { Body } from "../net/http.js";
 import type { Batch } from "../sync/batch.js";
 import { below, type Database, type OutboxKey, type OutboxRecord, type Writing } from "./database.js";
 import type { SessionLocks } from "./locks.js";
@@ -37,6 +39,23 @@ export class Outboxes {
     return records;
   }
 
+  /** Any of the user's tabs may upload these, since doing so twice does no harm. */
+  async loadAssets(assets: Pick<Assets, "has" | "adopt">): Promise<void> {
+    const db = await this.database.get();
+    for (const key of await db.getAllKeys("assets", below(...this.owner))) {
+      const body = assets.has(key[2]) ? undefined : await db.get("assets", key);
+      if (body) assets.adopt(key[2], body);
+    }
+  }
+
+  /** With no `body`, removes it. */
+  writeAsset(hash: string, body: Body | undefined): Promise<void> {
+    return this.database.write(["assets"], async (writing) => {
+      const assets = writing.objectStore("assets");
+      await (body ? assets.put(body, [...this.owner, hash]) : assets.delete([...this.owner, hash]));
+    });
+  }
+
   saved({ session, number }: { session: number; number: number }): void {
     // A batch that stays behind does no harm: whoever adopts it learns that it was saved.
     if (this.toRemove.size >= MOST_REMOVALS) return;
@@ -61,14 +80,14 @@ export class Outboxes {
     return { put, remove: withRemovals ? [...this.toRemove] : [] };
   }
 
-  async write(writing: Writing, { put, remove }: OutboxUpdate): Promise<void> {
+  write(writing: Writing, { put, remove }: OutboxUpdate): void {
     const outbox = writing.objectStore("outbox");
-    await Promise.all([
-      ...[...put.values()].map(async ({ revision: _, ...record }) =>
-        outbox.put(record, [...this.owner, record.session, record.number]),
-      ),
-      ...remove.map(async (key) => outbox.delete(key)),
-    ]);
+    // A request that fails takes the transaction with it, which is where the failure is heard.
+    const ignore = (): void => undefined;
+    for (const { revision: _, ...record } of put.values()) {
+      outbox.put(record, [...this.owner, record.session, record.number]).catch(ignore);
+    }
+    for (const key of remove) outbox.delete(key).catch(ignore);
   }
 
   written({ put, remove }: OutboxUpdate): void {

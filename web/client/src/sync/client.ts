@@ -72,7 +72,7 @@ export class Client {
   /** `session` must be new. `cached` is what an earlier client knew of the file. */
   constructor(
     readonly session: number,
-    private readonly config: ClientConfig,
+    readonly config: ClientConfig,
     cached?: Replica,
   ) {
     this.outbox = new Outbox(session, config.batchWeight);

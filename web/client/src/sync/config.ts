@@ -10,6 +10,8 @@ export interface ClientConfig {
   readonly waitingEntries: number;
   /** A file that is smaller than this, before compression, is loaded whole. */
   readonly wholeBytes: number;
+  /** A page that is larger than this, before compression, is shown while it arrives. */
+  readonly previewBytes: number;
 }
 
 export const DEFAULT_CONFIG: ClientConfig = {
@@ -20,4 +22,5 @@ export const DEFAULT_CONFIG: ClientConfig = {
   undoSteps: 200,
   waitingEntries: 100_000,
   wholeBytes: 4 << 20,
+  previewBytes: 48 << 20,
 };

@@ -64,3 +64,9 @@ export async function storedCount(store: string): Promise<number> {
   const db = await openDB("artel");
   return db.count(store).finally(() => db.close());
 }
+
+/** The seq of the only cached file's checkpoint. */
+export async function storedCheckpoint(): Promise<number | undefined> {
+  const db = await openDB("artel");
+  return (await db.getAll("files").finally(() => db.close()))[0]?.checkpointSeq;
+}

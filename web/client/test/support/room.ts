@@ -77,6 +77,11 @@ export class Room {
     return (await this.server.call<{ objects: ArtelObject[] }>("GET", `/files/${this.id}/document`)).objects;
   }
 
+  /** Takes a checkpoint, as the server does when it stops. */
+  checkpoint(): Promise<void> {
+    return this.server.restart("SIGTERM");
+  }
+
   /** True once the journal has lost its first entries: a client that is at the very start cannot catch up. */
   async isTrimmed(): Promise<boolean> {
     const http = new Http({ server: this.server.url, file: this.id, key: ADMIN_KEY });
@@ -101,12 +106,17 @@ export class Room {
     const objects = await this.objects();
     for (const file of files) {
       await expect.poll(() => objectsOf(file)).toEqual(objects);
-      this.mirrors.get(file)?.check();
+      this.checkMirror(file);
     }
     return objects;
   }
 
-  /** The same, and then for a fresh client of a server that was killed. */
+  /** Fails unless the change events so far add up to what the file shows. */
+  checkMirror(file: ArtelFile): void {
+    this.mirrors.get(file)?.check();
+  }
+
+  /** As `settle`, and then for a fresh client of a server that was killed. */
   async agree(...files: ArtelFile[]): Promise<void> {
     const objects = await this.settle(...files);
     await this.server.restart();
