@@ -32,7 +32,13 @@ export class Tab {
   }
 
   async ready(): Promise<void> {
-    await this.page.locator('.canvas[aria-busy="false"]').waitFor();
+    try {
+      await this.page.locator('.canvas[aria-busy="false"]').waitFor();
+    } catch (cause) {
+      throw new Error(`The file did not open. The page says: ${await this.page.innerText("body")}`, {
+        cause,
+      });
+    }
     await this.#painted();
   }
 

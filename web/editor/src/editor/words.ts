@@ -15,6 +15,7 @@ const PROBLEMS: Record<Problem["code"], string> = {
   stranded: "Some of your edits can no longer be saved to this file. You can download them.",
   load: "Part of this file could not be loaded.",
   presence: "Other people may not see your cursor or selection.",
+  asset: "The server did not accept an image that you added, so other people will not see it.",
 };
 
 const REFUSALS: Partial<Record<RefusalReason, string>> = {
