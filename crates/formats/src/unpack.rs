@@ -1,6 +1,12 @@
 //! Decompression within the limits.
 
-use std::io::{self, Cursor, Read, Seek, SeekFrom};
+use std::{
+    io::{self, Cursor, Read, Seek, SeekFrom},
+    sync::{
+        Arc,
+        atomic::{AtomicU64, Ordering},
+    },
+};
 
 use bytes::Bytes;
 use zip::{
@@ -31,6 +37,11 @@ impl Unpacker {
         Unpacker { left: limit.min(in_proportion), refusal }
     }
 
+    /// For one part on its own.
+    pub fn of(limit: u64) -> Unpacker {
+        Unpacker { left: limit, refusal: ImportError::TooLarge { what: "one of its parts", limit } }
+    }
+
     /// Reads `source` to its end, which must come within `limit` bytes. `what` names it in errors.
     pub fn read(
         &mut self,
@@ -58,7 +69,10 @@ impl Unpacker {
     }
 }
 
-pub(crate) struct Zip(ZipArchive<Metered>);
+pub(crate) struct Zip {
+    archive: ZipArchive<Metered>,
+    read: Arc<AtomicU64>,
+}
 
 impl Zip {
     pub fn open(file: Bytes) -> Result<Zip, ImportError> {
@@ -67,10 +81,16 @@ impl Zip {
         if !tail.windows(22).any(|record| record.starts_with(b"PK\x05\x06")) {
             return Err(ImportError::Truncated("the zip archive"));
         }
-        let reader = Metered { left: (1 << 20) + 8 * file.len() as u64, file: Cursor::new(file) };
+        let read = Arc::new(AtomicU64::new(0));
+        let reader = Metered { file: Cursor::new(file), read: read.clone() };
         ZipArchive::with_config(Config { archive_offset: ArchiveOffset::Known(0) }, reader)
-            .map(Zip)
+            .map(|archive| Zip { archive, read })
             .map_err(|error| ImportError::Damaged(format!("the zip archive cannot be read ({error})")))
+    }
+
+    /// For a caller that reads an entry again, and bounds that itself.
+    pub fn allow_another_read(&mut self) {
+        self.read.store(0, Ordering::Relaxed);
     }
 
     /// `None` if there is no entry of this name.
@@ -81,7 +101,7 @@ impl Zip {
         what: &'static str,
         limit: u64,
     ) -> Result<Option<Vec<u8>>, ImportError> {
-        match self.0.by_name(name) {
+        match self.archive.by_name(name) {
             Ok(entry) if entry.size() > limit => Err(ImportError::TooLarge { what, limit }),
             Ok(entry) => unpacker.read(entry, what, limit).map(Some),
             Err(ZipError::FileNotFound) => Ok(None),
@@ -94,14 +114,18 @@ impl Zip {
 /// entries would have it.
 struct Metered {
     file: Cursor<Bytes>,
-    left: u64,
+    read: Arc<AtomicU64>,
 }
 
 impl Read for Metered {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         let len = self.file.read(buffer)?;
-        self.left = self.left.saturating_sub(len as u64);
-        if self.left == 0 { Err(io::Error::other("its parts overlap")) } else { Ok(len) }
+        let read = self.read.fetch_add(len as u64, Ordering::Relaxed);
+        if read > (1 << 20) + 8 * self.file.get_ref().len() as u64 {
+            Err(io::Error::other("its parts overlap"))
+        } else {
+            Ok(len)
+        }
     }
 }
 

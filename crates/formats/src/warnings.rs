@@ -6,6 +6,7 @@ use std::{
 };
 
 const MOST_NAMES: usize = 12;
+const MOST_NAME_BYTES: usize = 60;
 
 #[derive(Default)]
 pub(crate) struct Warnings(RefCell<State>);
@@ -41,6 +42,7 @@ impl Warnings {
     /// The sentence will end in a list of such names.
     pub fn add_named(&self, loss: &'static str, name: &str) {
         self.add(loss);
+        let name = &name[..name.floor_char_boundary(MOST_NAME_BYTES)];
         if let Some(group) =
             self.0.borrow_mut().groups.get_mut(loss).filter(|group| !group.names.contains(name))
         {

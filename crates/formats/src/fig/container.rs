@@ -2,12 +2,13 @@
 
 use bytes::{Buf, Bytes};
 
+use super::MAGIC;
 use crate::{
     ImportError,
+    recognise::describe,
     unpack::{Unpacker, Zip},
 };
 
-const MAGIC: &[u8] = b"fig-kiwi";
 const ZSTD_MAGIC: &[u8] = &[0x28, 0xb5, 0x2f, 0xfd];
 
 /// Figma's own schema is under 100 KB, and its meta.json under 1 KB.
@@ -75,24 +76,4 @@ fn inflate(
     let decoder =
         zstd::Decoder::with_buffer(chunk).map_err(|error| ImportError::Damaged(error.to_string()))?;
     unpacker.read(decoder, what, limit)
-}
-
-/// MATLAB and Xfig use the extension .fig too.
-fn describe(file: &[u8]) -> String {
-    let start = file.strip_prefix("\u{feff}".as_bytes()).unwrap_or(file).trim_ascii_start();
-    let known = [
-        ("fig-jam.", "a FigJam board"),
-        ("fig-deck", "a Figma Slides deck"),
-        ("fig-", "a file of another Figma product"),
-        ("MATLAB", "a MATLAB figure"),
-        ("#FIG", "an Xfig drawing"),
-        ("version https://git-lfs", "a Git LFS pointer"),
-        ("{", "JSON text"),
-        ("<", "SVG, HTML or other markup"),
-    ];
-    match (known.iter().find(|(magic, _)| start.starts_with(magic.as_bytes())), infer::get(file)) {
-        (Some((_, kind)), _) => (*kind).into(),
-        (None, Some(kind)) => format!("a file of type {}", kind.extension().to_uppercase()),
-        (None, None) => "a file of an unknown kind".into(),
-    }
 }

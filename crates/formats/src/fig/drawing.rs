@@ -5,10 +5,12 @@ use serde_json::{Value as Json, json};
 
 use super::{
     path::{self, Network},
-    props::{Props, XY, tidy},
     view::{FILL_STYLE, View},
 };
-use crate::kiwi::{Record, Value};
+use crate::{
+    kiwi::{Record, Value},
+    props::{Props, XY, tidy},
+};
 
 pub(super) const MALFORMED: &str = "Shapes and letters whose outlines are damaged were dropped";
 

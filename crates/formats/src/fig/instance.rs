@@ -5,54 +5,23 @@
 
 use std::{collections::BTreeSet, rc::Rc};
 
-use artel_document::{Prop, Value as Encoded};
-use serde_json::Value as Json;
+use artel_document::Prop;
 
 use super::{
     File,
     component::{Assignments, Entries, Instance, Layer, MOST_NESTING},
-    props::{Props, default_of},
     variables::Modes,
     view::View,
 };
 use crate::{
     budget::{ITEM, SMALL_ITEM},
     kiwi::{Record, Value},
+    overrides::{OWN, add_entries, own_props},
+    props::{Props, default_of},
 };
 
 pub(super) const UNMATCHED: &str = "Overrides of layers that their component no longer has were dropped";
 const NO_COMPONENT: &str = "Instances whose component is not in the file are drawn as placeholders";
-
-const DERIVED: [&str; 11] = [
-    "x",
-    "y",
-    "width",
-    "height",
-    "rotation",
-    "skew",
-    "mirrored",
-    "fillGeometry",
-    "strokeGeometry",
-    "geometrySize",
-    "glyphs",
-];
-
-/// What an instance states even where its component has the same.
-const OWN: [&str; 13] = [
-    "name",
-    "x",
-    "y",
-    "width",
-    "height",
-    "rotation",
-    "skew",
-    "mirrored",
-    "hidden",
-    "locked",
-    "mask",
-    "constraints",
-    "layoutItem",
-];
 
 /// One instance on the way down from the stored one: itself, or one nested in it.
 struct Level<'a> {
@@ -85,12 +54,11 @@ impl<'a> File<'a> {
         };
         let view = View { is_scaled: instance.is_scaled, ..view.clone() };
         let (own, base) = (view.layer(), self.view(component, self.tree.nodes[component].record().clone()));
-        let stated = Vec::from_iter(OWN.iter().filter_map(|&key| Some((key, own.0.get(key)?.clone()))));
-        let mut props = own.changes_from(&base.layer());
-        props.0.extend(view.drawing_changes_from(&base).0.into_iter().chain(stated));
-        for (key, value) in props.0.iter_mut().filter(|(_, value)| value.is_null()) {
-            *value = default_of(key);
-        }
+        let mut props = own_props(own, &base.layer());
+        let drawing = view.drawing_changes_from(&base).0.into_iter();
+        props
+            .0
+            .extend(drawing.map(|(key, value)| (key, if value.is_null() { default_of(key) } else { value })));
         props.set("component", self.tree.nodes[component].id.to_string());
 
         let assignments = self.assignments(&view.records, &view.modes);
@@ -145,7 +113,10 @@ impl<'a> File<'a> {
         let before = self.inner_view(layer, &sources[..level.inherited], level.inherited, &level.before);
         let after = self.inner_view(layer, &sources, level.inherited, &level.after);
 
-        let mut changes = inner_changes(&before, &after);
+        let changed = after.layer();
+        let runs = changed.0.get("textRuns").cloned();
+        let mut changes = changed.changes_from(&before.layer());
+        changes.0.extend(after.drawing_changes_from(&before).0);
         let nested = (node.kind == "INSTANCE").then(|| self.nested_instance(layer.node));
         let component_of = |view: &View<'_, 'a>| {
             let swapped = self.tree.find_component(view.find(|record| {
@@ -165,12 +136,7 @@ impl<'a> File<'a> {
         }
 
         let path = format!("{}{}", level.prefix, node.id);
-        for (field, value) in changes.0 {
-            let group = if DERIVED.contains(&field) { "derived" } else { "override" };
-            let prop = Prop::new(format!("{group}/{path}/{field}"), Encoded::from_json(&value));
-            self.budget.spend(ITEM + prop.key.len());
-            out.push(prop);
-        }
+        add_entries(out, &path, changes, runs, self.budget);
 
         let Some((component, nested)) = component.zip(nested).filter(|_| level.depth < MOST_NESTING) else {
             return;
@@ -233,17 +199,4 @@ impl<'a> File<'a> {
         view.is_scaled = setting.is_scaled;
         view
     }
-}
-
-fn inner_changes<'a>(before: &View<'_, 'a>, after: &View<'_, 'a>) -> Props {
-    let layer = after.layer();
-    let runs = layer.0.get("textRuns").cloned();
-    let mut changes = layer.changes_from(&before.layer());
-    changes.0.extend(after.drawing_changes_from(before).0);
-    // Other text brings its own runs, and must not show in the glyphs of the old.
-    if changes.0.contains_key("text") {
-        changes.set("textRuns", runs);
-        changes.0.entry("glyphs").or_insert(Json::Null);
-    }
-    changes
 }

@@ -2,10 +2,10 @@
 
 use serde_json::{Value as Json, json};
 
-use super::{
+use super::view::{EFFECT_STYLE, FILL_STYLE, STROKE_STYLE, View};
+use crate::{
     matrix::Matrix,
     props::{Props, XY, camel_case, tidy},
-    view::{EFFECT_STYLE, FILL_STYLE, STROKE_STYLE, View},
 };
 
 const CORNERS: [&str; 4] = [
@@ -97,19 +97,12 @@ impl View<'_, '_> {
     fn add_place(&self, props: &mut Props) {
         let parts = Matrix::of(self.get("transform")).unwrap_or(Matrix::IDENTITY).parts();
         let size = self.get("size").floats(XY).unwrap_or_default();
-        props.set("x", tidy(parts.offset[0]));
-        props.set("y", tidy(parts.offset[1]));
-        // A document has no scale. Geometry follows the size, but children do not.
-        props.set("width", tidy(size[0] * parts.scale[0]));
-        props.set("height", tidy(size[1] * parts.scale[1]));
+        parts.place(props, size);
         if parts.scale != [1.0, 1.0]
             && matches!(self.kind, "FRAME" | "GROUP" | "SYMBOL" | "INSTANCE" | "TEXT")
         {
             self.warn("The content of skewed or stretched frames, groups and texts may be out of place");
         }
-        props.set("rotation", tidy(parts.rotation));
-        props.set("skew", tidy(parts.skew));
-        props.set("mirrored", parts.mirrored);
     }
 
     fn add_strokes(&self, props: &mut Props) {

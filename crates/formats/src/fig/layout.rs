@@ -1,26 +1,15 @@
 //! Auto layout and constraints. They are kept for a later layout engine; every layer already has the
 //! place and size that they gave it.
 
-use super::{
-    props::{Props, tidy},
-    view::View,
-};
+use super::view::View;
+use crate::props::{Props, tidy};
 
 impl View<'_, '_> {
     pub(super) fn add_layout(&self, props: &mut Props) {
         let mut constraints = Props::default();
         constraints.set("horizontal", self.chosen("horizontalConstraint"));
         constraints.set("vertical", self.chosen("verticalConstraint"));
-        for (key, settings) in
-            [("layout", self.stack()), ("layoutItem", self.stack_item()), ("constraints", constraints)]
-        {
-            if let Some(settings) = settings.into_json() {
-                self.warn(
-                    "Auto layout and constraints are kept but not applied: layers stay where Figma put them",
-                );
-                props.set(key, settings);
-            }
-        }
+        props.set_layout([self.stack(), self.stack_item(), constraints], &self.file.warnings);
     }
 
     /// An enum's value, unless it is the first and thus the default.

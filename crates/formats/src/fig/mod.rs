@@ -8,10 +8,8 @@ mod instance;
 mod layer;
 mod layout;
 mod losses;
-mod matrix;
 mod paint;
 mod path;
-mod props;
 mod text;
 mod tree;
 mod variables;
@@ -19,7 +17,7 @@ mod view;
 
 use std::{cell::RefCell, rc::Rc};
 
-use artel_document::{Builder, Document, Id, Limits, Prop, Value as Encoded};
+use artel_document::{Builder, Document, Id, Limits, Prop};
 use bytes::Bytes;
 use foldhash::HashMap;
 use serde_json::Value as Json;
@@ -27,25 +25,32 @@ use serde_json::Value as Json;
 use self::{
     component::{Component, Instance},
     images::Images,
-    props::{Props, RGBA, color, tidy},
     tree::{Guid, Tree},
     variables::Modes,
     view::View,
 };
 use crate::{
     ImportError, ImportLimits, Imported,
+    assembly::{encode, encode_object, within},
     budget::Budget,
     kiwi::{Decoder, Record, Schema, Value},
+    props::{Props, RGBA, color, tidy},
     unpack::Unpacker,
     warnings::Warnings,
 };
 
-pub(crate) fn import(bytes: Bytes, limits: &ImportLimits) -> Result<Imported, ImportError> {
-    let (budget, mut unpacker) = (Budget::for_file(bytes.len()), Unpacker::new(bytes.len(), limits));
+pub(crate) const MAGIC: &[u8] = b"fig-kiwi";
+
+pub(crate) fn import(
+    bytes: Bytes,
+    limits: &ImportLimits,
+    budget: &Budget,
+    mut unpacker: Unpacker,
+) -> Result<Imported, ImportError> {
     let container = container::open(bytes, &mut unpacker)?;
     let damaged = |part: &'static str| move |fault| ImportError::Damaged(format!("{part} {fault}"));
     let decoder =
-        Decoder { schema: Schema::parse(&container.schema).map_err(damaged("the schema"))?, budget: &budget };
+        Decoder { schema: Schema::parse(&container.schema).map_err(damaged("the schema"))?, budget };
     let message = decoder.decode("Message", &container.message).map_err(damaged("the design"))?;
 
     let warnings = Warnings::default();
@@ -62,7 +67,7 @@ pub(crate) fn import(bytes: Bytes, limits: &ImportLimits) -> Result<Imported, Im
             .items()
             .map(|blob| blob.get("bytes").bytes().unwrap_or_default())
             .collect(),
-        budget: &budget,
+        budget,
         warnings,
         images: RefCell::new(Images::new(container.zip, unpacker, limits.image_bytes)),
         modes: Vec::new(),
@@ -78,7 +83,7 @@ pub(crate) fn import(bytes: Bytes, limits: &ImportLimits) -> Result<Imported, Im
         name: container.name,
         document,
         warnings: file.warnings.sentences(),
-        assets: file.images.into_inner().assets,
+        assets: file.images.into_inner().assets.list,
     })
 }
 
@@ -136,7 +141,7 @@ impl<'a> File<'a> {
                     self.spare_page
                 }
             };
-            let props = self.within(limits, self.object(index));
+            let props = within(limits, self.object(index), &self.warnings);
             self.budget.check()?;
             self.images.borrow_mut().refusal.take().map_or(Ok(()), Err)?;
             builder.push(node.id, parent, props).map_err(ImportError::Refused)?;
@@ -144,7 +149,6 @@ impl<'a> File<'a> {
         Ok(builder.finish())
     }
 
-    /// In the order of their worth: the type, the layer's own properties, overrides, derived data.
     fn object(&self, index: usize) -> Vec<Prop> {
         let view = self.view(index, Rc::new(self.tree.nodes[index].value.record()));
         losses::report(&view.records[0], &self.warnings);
@@ -176,26 +180,8 @@ impl<'a> File<'a> {
         let mut descriptions =
             ["description", "symbolDescription", "styleDescription"].into_iter().map(|field| view.get(field));
         props.set("description", descriptions.find(|text| !text.is_blank()).and_then(Value::text));
-        entries.sort_by_key(|prop| prop.key.starts_with("derived/"));
-        [("type", view.type_name().into())].into_iter().chain(props.0).map(encode).chain(entries).collect()
+        encode_object(&view.type_name(), props, entries)
     }
-
-    /// One outsize layer should not cost the whole file.
-    fn within(&self, limits: &Limits, mut props: Vec<Prop>) -> Vec<Prop> {
-        let count = props.len();
-        props.retain(|prop| {
-            prop.value.len() <= limits.value_bytes && prop.key.len() <= limits.key_bytes || prop.key == "type"
-        });
-        props.truncate(limits.properties.max(1));
-        if props.len() < count {
-            self.warnings.add("Properties that pass the limits on their size or number were dropped");
-        }
-        props
-    }
-}
-
-fn encode((key, value): (&str, Json)) -> Prop {
-    Prop::new(key, Encoded::from_json(&value))
 }
 
 fn literal(value: Value<'_>) -> Option<Json> {

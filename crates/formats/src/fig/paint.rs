@@ -2,12 +2,12 @@
 
 use serde_json::{Value as Json, json};
 
-use super::{
+use super::view::{EFFECT_STYLE, FILL_STYLE, STROKE_STYLE, View};
+use crate::{
+    kiwi::{Record, Value},
     matrix::Matrix,
-    props::{Props, RGBA, XY, camel_case, color, tidy},
-    view::{EFFECT_STYLE, FILL_STYLE, STROKE_STYLE, View},
+    props::{Props, RGBA, XY, camel_case, color, css_blend_mode, tidy},
 };
-use crate::kiwi::{Record, Value};
 
 impl<'a> View<'_, 'a> {
     pub(super) fn fills(&self) -> Vec<Json> {
@@ -177,14 +177,6 @@ impl<'a> View<'_, 'a> {
     }
 
     pub(super) fn blend_mode(&self, mode: Value<'a>) -> Option<String> {
-        match mode.name()? {
-            "PASS_THROUGH" => None,
-            "LINEAR_DODGE" => Some("plus-lighter".into()),
-            "LINEAR_BURN" => {
-                self.warn("The blend mode \"plus darker\" became \"multiply\"");
-                Some("multiply".into())
-            }
-            other => Some(other.to_ascii_lowercase().replace('_', "-")),
-        }
+        css_blend_mode(mode.name()?, &self.file.warnings)
     }
 }

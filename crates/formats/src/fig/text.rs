@@ -9,10 +9,13 @@ use serde_json::{Value as Json, json};
 use super::{
     drawing::MALFORMED,
     path,
-    props::{Props, XY, camel_case, tidy},
     view::{TEXT_STYLE, View},
 };
-use crate::{budget::ITEM, kiwi::Value};
+use crate::{
+    budget::ITEM,
+    kiwi::Value,
+    props::{Props, XY, camel_case, tidy},
+};
 
 /// By the name of a face. A name that holds another comes before it.
 const WEIGHTS: [(&str, u32); 12] = [

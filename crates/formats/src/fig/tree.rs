@@ -7,12 +7,10 @@ use foldhash::HashMap;
 
 use super::losses;
 use crate::{
+    assembly::FIRST_EDITING_SESSION,
     kiwi::{Record, Value},
     warnings::Warnings,
 };
-
-/// Sessions from here up belong to editors.
-const FIRST_EDITING_SESSION: u32 = 1 << 24;
 
 /// Figma's id of a node, or of anything else.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]

@@ -2,12 +2,11 @@
 
 use std::rc::Rc;
 
-use super::{
-    File,
+use super::{File, variables::Modes};
+use crate::{
+    kiwi::{Record, Value},
     props::{camel_case, tidy},
-    variables::Modes,
 };
-use crate::kiwi::{Record, Value};
 
 /// The fields that name a shared style: in newer files, and in older ones.
 pub(super) type StyleFields = [&'static str; 2];

@@ -68,12 +68,13 @@ fn a_foreign_file_is_called_what_it_is() {
         (b"#FIG 3.2", "an Xfig drawing"),
         (b"fig-jam.\x01\0\0\0", "a FigJam board"),
         (b"version https://git-lfs.github.com/spec/v1", "a Git LFS pointer"),
-        ("\u{feff} {\"document\": {}}".as_bytes(), "JSON text"),
+        ("\u{feff} {\"name\": {}}".as_bytes(), "JSON of an unknown kind"),
+        (b"<!DOCTYPE html><html></html>", "a web page"),
         (&card::photo(), "a file of type PNG"),
         (&other_zip, "a zip archive without canvas.fig"),
         (b"hello", "a file of an unknown kind"),
     ] {
-        assert_eq!(message_of(file.into()), format!("this is {kind}, not a Figma .fig file"));
+        assert_eq!(message_of(file.into()), format!("this is {kind}, not a Figma, Excalidraw, SVG or Artel file that can be imported"));
     }
     assert_eq!(message_of(Vec::new()), "the file is empty");
 }

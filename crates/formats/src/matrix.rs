@@ -1,13 +1,18 @@
 //! Affine transforms, and their parts as a document has them.
 
-use crate::kiwi::Value;
+use resvg::usvg::Transform;
+
+use crate::{
+    kiwi::Value,
+    props::{Props, tidy},
+};
 
 /// `[a, b, c, d, e, f]`, in the order of SVG and canvas.
 #[derive(Debug, Clone, Copy)]
-pub(super) struct Matrix(pub [f64; 6]);
+pub(crate) struct Matrix(pub [f64; 6]);
 
 /// Applied from last to first.
-pub(super) struct Parts {
+pub(crate) struct Parts {
     pub offset: [f64; 2],
     pub rotation: f64,
     pub skew: f64,
@@ -50,6 +55,25 @@ impl Matrix {
             mirrored: across < 0.0,
             scale: [a.hypot(b), across.abs()].map(near_one),
         }
+    }
+}
+
+impl From<Transform> for Matrix {
+    fn from(Transform { sx, ky, kx, sy, tx, ty }: Transform) -> Matrix {
+        Matrix([sx, ky, kx, sy, tx, ty].map(f64::from))
+    }
+}
+
+impl Parts {
+    /// A document has no scale, so that goes into the size. Geometry follows the size, but children do not.
+    pub fn place(&self, props: &mut Props, size: [f64; 2]) {
+        props.set("x", tidy(self.offset[0]));
+        props.set("y", tidy(self.offset[1]));
+        props.set("width", tidy(size[0] * self.scale[0]));
+        props.set("height", tidy(size[1] * self.scale[1]));
+        props.set("rotation", tidy(self.rotation));
+        props.set("skew", tidy(self.skew));
+        props.set("mirrored", self.mirrored);
     }
 }
 
