@@ -6,7 +6,7 @@ use artel_document::{Id, Partition, Reason};
 use artel_protocol::{
     Advice, Entry, Goodbye, Manifest, Operation, SocketId, ToGateway, ToOwner, to_gateway, to_owner,
 };
-use artel_sync::{Owner, OwnerOutput, Replay, StorageError, decode_operations};
+use artel_sync::{Owner, OwnerOutput, StorageError, decode_operations};
 use bytes::Bytes;
 use rand::RngExt;
 
@@ -39,6 +39,8 @@ pub(crate) enum Stage {
     Loaded(SocketId, Option<Result<Vec<Operation>, Reason>>),
     /// What is left of a page, last first.
     Chunks(Id, Vec<(Partition, Bytes)>),
+    /// Its chunks were written at that time, and it is not published yet. True if the owner will not hear of that.
+    Encoded(Manifest, u64, bool),
     Checkpointed(Option<Manifest>),
 }
 
@@ -90,6 +92,10 @@ impl World {
             }
         };
         self.gateways[gateway].route = Some(self.hosts[host].lock);
+        self.tell_host(host, message);
+    }
+
+    pub(crate) fn tell_host(&mut self, host: usize, message: ToOwner) {
         self.hosts[host].inbox.push_back(message);
         self.advance_host(host);
     }
@@ -118,7 +124,12 @@ impl World {
         host.due = owner.advance(self.now);
         while let Some(output) = owner.poll() {
             match output {
-                OwnerOutput::Send { gateway, message } => host.outboxes[gateway as usize].push_back(message),
+                OwnerOutput::Send { gateway, message } => {
+                    // Errands learn their outcome from the journal.
+                    if let Some(outbox) = host.outboxes.get_mut(gateway as usize) {
+                        outbox.push_back(message);
+                    }
+                }
                 output => self.jobs.push(Job { lock: host.lock, stage: Stage::Asked(output) }),
             }
         }
@@ -133,6 +144,14 @@ impl World {
         let fails = self.random.random_bool(self.setup.storage_failure_rate);
         if let Stage::Asked(output) = stage {
             let stage = self.perform(lock, output, fails);
+            return self.jobs.push(Job { lock, stage });
+        }
+        if let Stage::Encoded(manifest, at, unheard) = stage {
+            let in_time = self.is_within_grace(at);
+            if in_time {
+                self.storage.publish(manifest);
+            }
+            let stage = Stage::Checkpointed((in_time && !unheard).then(|| self.storage.checkpoint.clone()));
             return self.jobs.push(Job { lock, stage });
         }
         let Some(host) = self.running_host(lock) else { return };
@@ -170,7 +189,9 @@ impl World {
             (Stage::LockChecked(socket, result), Some(owner)) => owner.lock_checked(socket, result),
             (Stage::Loaded(socket, operations), Some(owner)) => owner.operations_loaded(socket, operations),
             (Stage::Checkpointed(manifest), Some(owner)) => owner.checkpointed(manifest, self.now),
-            (Stage::Asked(_), _) | (_, None) => unreachable!("only an owner asks, and that was handled"),
+            (Stage::Asked(_) | Stage::Encoded(..), _) | (_, None) => {
+                unreachable!("only an owner asks, and that was handled")
+            }
         }
         self.advance_host(host);
     }
@@ -202,10 +223,15 @@ impl World {
             }
             OwnerOutput::LoadOperations { socket, hash } => Stage::Loaded(
                 socket,
-                (!fails).then(|| decode_operations(self.storage.blob(&hash.to_bytes()))),
+                (!fails && self.storage.written.contains_key(&hash))
+                    .then(|| decode_operations(self.storage.blob(&hash.to_bytes()))),
             ),
             OwnerOutput::LoadPage { page, partitions } => {
-                let indexes = self.storage.indexes(&Manifest { partitions, ..Manifest::default() }, |_| true);
+                let manifest = Manifest { partitions, ..Manifest::default() };
+                if lock == self.storage.lock {
+                    self.storage.assert_complete(&manifest);
+                }
+                let indexes = self.storage.indexes(&manifest, |_| true);
                 let chunks = indexes.into_iter().flat_map(|(partition, _, index)| {
                     index.chunks.into_iter().map(move |hash| (partition, hash))
                 });
@@ -219,11 +245,9 @@ impl World {
                     let manifest = self.storage.encode(
                         self.storage.replay(through, |partition, touched| touched.contains(&partition)),
                     );
-                    let afresh = self
-                        .storage
-                        .encode(Replay::starting_with(self.oracle.at(through).clone(), Vec::new()));
-                    assert_eq!(manifest.partitions, afresh.partitions, "equal files have unequal chunks");
-                    self.storage.checkpoint = manifest;
+                    let afresh = self.storage.partitions_of(self.oracle.at(through));
+                    assert_eq!(manifest.partitions, afresh, "equal files have unequal chunks");
+                    return Stage::Encoded(manifest, self.now, fails);
                 }
                 Stage::Checkpointed((!fails).then(|| self.storage.checkpoint.clone()))
             }

@@ -3,7 +3,9 @@
 
 mod action;
 mod clients;
+mod collector;
 mod faults;
+mod history;
 mod hosts;
 mod model;
 mod network;

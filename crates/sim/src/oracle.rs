@@ -12,7 +12,7 @@ use crate::{Event, Tally, model::Model};
 type BatchId = (u32, u64);
 
 /// The model does not know limits or roles, and takes the owner's word for these.
-const NOT_MODELLED: [Reason; 9] = [
+pub(crate) const NOT_MODELLED: [Reason; 9] = [
     Reason::ReadOnly,
     Reason::KeyLimit,
     Reason::ValueLimit,
@@ -26,8 +26,8 @@ const NOT_MODELLED: [Reason; 9] = [
 
 pub(crate) struct Oracle {
     sent: BTreeMap<BatchId, Vec<Operation>>,
-    /// With what was refused.
-    saved: BTreeMap<BatchId, Vec<(Id, Reason)>>,
+    /// With its seq and what was refused.
+    saved: BTreeMap<BatchId, (u64, Vec<(Id, Reason)>)>,
     /// By seq: the lock, and the file.
     history: Vec<(u64, Document)>,
     model: Model,
@@ -70,11 +70,16 @@ impl Oracle {
         );
         tally.count(Event::SavedBatch);
 
+        // The model does not know what a condition's digest stands for either.
+        let outdated =
+            matches!(self.sent[&batch].first().and_then(|first| first.kind.as_ref()), Some(Kind::Expect(_)))
+                && entry.refusals.first().is_some_and(|run| run.first == 0);
+        assert!(!outdated || entry.effects.is_empty(), "a batch whose conditions failed had effects");
         let mut refused = Vec::new();
         for (index, operation) in (0..).zip(&self.sent[&batch]) {
             let run = entry.refusals.iter().find(|run| run.first <= index && index - run.first < run.count);
             let (id, reason) = (operation.id.unwrap_or_default(), run.map(|run| run.reason()));
-            if !reason.is_some_and(|reason| NOT_MODELLED.contains(&reason)) {
+            if !outdated && !reason.is_some_and(|reason| NOT_MODELLED.contains(&reason)) {
                 assert_eq!(
                     reason,
                     self.model.run(operation, tally).err(),
@@ -93,7 +98,7 @@ impl Oracle {
                 _ => {}
             }
         }
-        self.saved.insert(batch, refused);
+        self.saved.insert(batch, (entry.seq, refused));
 
         let named = named_by_deletes(self.sent[&batch].iter());
         let mut document = self.latest().clone();
@@ -111,8 +116,15 @@ impl Oracle {
         self.history.push((entry.lock, document));
     }
 
+    /// The seq of a saved batch, and why operations of it were refused.
+    pub fn outcome(&self, batch: BatchId) -> Option<(u64, Vec<Reason>)> {
+        self.saved
+            .get(&batch)
+            .map(|(seq, refused)| (*seq, refused.iter().map(|(_, reason)| *reason).collect()))
+    }
+
     pub fn told_saved(&self, batch: BatchId, refused: &[(Id, Reason)]) {
-        let saved =
+        let (_, saved) =
             self.saved.get(&batch).unwrap_or_else(|| panic!("batch {batch:?} is called saved, and is not"));
         assert_eq!(saved, refused, "the author of {batch:?} was told other refusals than were journaled");
     }

@@ -17,6 +17,10 @@ pub struct Setup {
     pub fault_rate: f64,
     /// The chance that a storage call fails.
     pub storage_failure_rate: f64,
+    /// The chance that a step also takes a version, restores, merges or collects.
+    pub history_rate: f64,
+    /// How long the collector spares a blob that nothing needs.
+    pub grace_ms: u64,
     /// The most messages that move in one step. With few, there are many races.
     pub pace: usize,
     pub traced: bool,
@@ -34,6 +38,8 @@ impl Setup {
             chunk_bytes: artel_document::chunk::TARGET_BYTES,
             fault_rate: 0.0,
             storage_failure_rate: 0.0,
+            history_rate: 0.0,
+            grace_ms: 10_000,
             pace: 10,
             traced: false,
         }
@@ -82,6 +88,8 @@ impl Setup {
             fault_rate: pick(random, &[0.01, 0.04, 0.1]),
             storage_failure_rate: pick(random, &[0.0, 0.03, 0.2]),
             pace: pick(random, &[5, 12, 30]),
+            history_rate: pick(random, &[0.0, 0.03, 0.12]),
+            grace_ms: pick(random, &[2_000, 8_000]),
             traced: false,
         }
     }

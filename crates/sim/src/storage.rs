@@ -5,8 +5,8 @@ use std::{
     convert::Infallible,
 };
 
-use artel_document::{Document, Hash, Index, Partition};
-use artel_protocol::{Entry, Manifest};
+use artel_document::{Damaged, Document, Hash, Index, Partition, encode_partitions, history::Source};
+use artel_protocol::{Entry, Manifest, PartitionRef};
 use artel_sync::{Replay, StorageError, indexes_of};
 use bytes::Bytes;
 use prost::Message;
@@ -16,15 +16,31 @@ pub(crate) struct Storage {
     /// Entry `n` is at index `n - 1`.
     entries: Vec<Entry>,
     pub trimmed: u64,
+    /// Also those that were collected. A client may ask for any, and the trace has them all.
     blobs: BTreeMap<Hash, Bytes>,
+    /// Those that are there, with when they were last written.
+    pub written: BTreeMap<Hash, u64>,
+    pub now: u64,
     pub checkpoint: Manifest,
+    /// Earlier checkpoints that have not expired, with when each was superseded.
+    pub superseded: Vec<(Manifest, u64)>,
     chunk_bytes: u64,
 }
 
 impl Storage {
     pub fn new(document: Document, chunk_bytes: u64) -> Storage {
-        let (entries, blobs, checkpoint) = Default::default();
-        let mut storage = Storage { lock: 0, entries, trimmed: 0, blobs, checkpoint, chunk_bytes };
+        let (entries, blobs, written, checkpoint, superseded) = Default::default();
+        let mut storage = Storage {
+            lock: 0,
+            entries,
+            trimmed: 0,
+            blobs,
+            written,
+            now: 0,
+            checkpoint,
+            superseded,
+            chunk_bytes,
+        };
         storage.checkpoint = storage.encode(Replay::starting_with(document, Vec::new()));
         storage
     }
@@ -40,6 +56,7 @@ impl Storage {
     pub fn put(&mut self, content: Bytes) -> Bytes {
         let hash = Hash::of(&content);
         self.blobs.insert(hash, content);
+        self.written.insert(hash, self.now);
         hash.to_bytes()
     }
 
@@ -115,6 +132,36 @@ impl Storage {
         hashes.map(|(partition, hash)| (partition, hash, index(hash))).collect()
     }
 
+    pub fn untrimmed(&self) -> &[Entry] {
+        &self.entries[self.trimmed as usize..]
+    }
+
+    pub fn publish(&mut self, manifest: Manifest) {
+        self.assert_complete(&manifest);
+        if manifest.mark.unwrap_or_default().seq > self.checkpoint_seq() {
+            self.superseded.push((std::mem::replace(&mut self.checkpoint, manifest), self.now));
+        }
+    }
+
+    pub fn expire(&mut self, before: u64) {
+        let trimmed = self.trimmed;
+        self.superseded
+            .retain(|(manifest, at)| *at >= before || manifest.mark.unwrap_or_default().seq >= trimmed);
+    }
+
+    pub fn assert_complete(&self, manifest: &Manifest) {
+        for (partition, hash, index) in self.indexes(manifest, |_| true) {
+            let is_there = |hash| self.written.contains_key(hash);
+            assert!(index.chunks.iter().chain([&hash]).all(is_there), "a blob of {partition:?} is missing");
+        }
+    }
+
+    /// What a checkpoint of the document would have, with nothing written.
+    pub fn partitions_of(&self, document: &Document) -> Vec<PartitionRef> {
+        let Ok(rows) = encode_partitions(document, self.chunk_bytes, |_, _| Ok::<(), Infallible>(()));
+        rows.into_iter().map(|(_, row)| row).collect()
+    }
+
     pub fn all_blobs(&self) -> impl Iterator<Item = (&Hash, &Bytes)> {
         self.blobs.iter()
     }
@@ -125,5 +172,16 @@ impl Storage {
             Ok::<(), Infallible>(())
         });
         manifest
+    }
+}
+
+impl Source for Storage {
+    type Error = Damaged;
+
+    fn read(&self, hash: Hash) -> Result<Bytes, Damaged> {
+        match self.written.contains_key(&hash) {
+            true => Ok(self.blobs[&hash].clone()),
+            false => Err(Damaged(format!("blob {hash} was collected"))),
+        }
     }
 }

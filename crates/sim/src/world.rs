@@ -8,6 +8,8 @@ use rand_chacha::ChaCha8Rng;
 use crate::{
     Event, Setup, Tally,
     clients::Person,
+    collector::Collector,
+    history::History,
     hosts::{Host, Job},
     network::{GATEWAYS, Gateway, Wire},
     oracle::{Oracle, agrees},
@@ -51,6 +53,8 @@ pub struct World {
     pub(crate) hosts: Vec<Host>,
     pub(crate) jobs: Vec<Job>,
     pub(crate) storage: Storage,
+    pub(crate) history: History,
+    pub(crate) collector: Collector,
     pub(crate) oracle: Oracle,
     pub(crate) trace: Option<Vec<String>>,
     moves: Vec<Move>,
@@ -73,6 +77,8 @@ impl World {
             hosts: Vec::new(),
             jobs: Vec::new(),
             storage: Storage::new(document.clone(), setup.chunk_bytes),
+            history: History::default(),
+            collector: Collector::default(),
             oracle: Oracle::new(document),
             trace: setup.traced.then(Vec::new),
             moves: Vec::new(),
@@ -96,6 +102,9 @@ impl World {
         } else {
             let elapsed = pick(&mut self.random, &[1, 10, 30, 60, 200, 600]);
             self.pass_time(elapsed);
+        }
+        if self.random.random_bool(self.setup.history_rate) {
+            self.use_history();
         }
         let moves = self.random.random_range(0..=self.setup.pace);
         self.make_moves(moves);
@@ -132,6 +141,8 @@ impl World {
     pub fn pass_time(&mut self, elapsed_ms: u64) {
         let new_second = (self.now + elapsed_ms) / 1000 > self.now / 1000;
         self.now += elapsed_ms;
+        self.storage.now = self.now;
+        self.run_errand();
         self.wake_clients();
         self.wake_network(new_second);
         (0..self.hosts.len()).for_each(|host| self.wake_host(host));
@@ -144,7 +155,8 @@ impl World {
             assert!(self.now < deadline, "the system does not settle");
             let moved = self.make_moves(1_000);
             self.check_views();
-            let settled = self.people.iter().all(|person| person.is_settled(self.now));
+            let settled =
+                self.history.is_settled() && self.people.iter().all(|person| person.is_settled(self.now));
             quiet_rounds = if moved == 0 && settled { quiet_rounds + 1 } else { 0 };
             self.pass_time(110);
         }
@@ -153,6 +165,7 @@ impl World {
     /// Every client, the owner, storage and the model hold the same file, and everyone sees everyone.
     pub fn check_converged(&mut self) {
         self.oracle.check_final();
+        self.check_kept_blobs();
         let file = self.oracle.latest();
         let stored = self.storage.replay(self.storage.head(), |_, _| true).take_document();
         assert!(stored == *file, "checkpoint plus journal differs from the file");

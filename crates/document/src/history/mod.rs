@@ -7,6 +7,8 @@ mod needs;
 mod plan;
 mod stored;
 
+use std::collections::BTreeSet;
+
 use artel_protocol::{Manifest, Operation};
 use bytes::Bytes;
 pub use diff::{Change, ChangeKind, Changes, diff};
@@ -86,8 +88,10 @@ pub fn merge<S: Source>(
     let their_document = theirs.pages(&pages)?;
 
     // We may have moved their objects anywhere. What is left of a deleted page needs a page to go to.
-    let layers = their_document.descendants(Id::ROOT).map(|object| object.id);
-    pages.extend(ours.pages_holding(layers.chain(difference.ids.iter().copied()).collect())?);
+    let layers = their_document.objects().filter(|object| object.parent() != Id::ROOT);
+    let ids: BTreeSet<Id> = layers.map(|object| object.id).chain(difference.ids.iter().copied()).collect();
+    pages.extend(our_list.children(Id::ROOT).iter().filter(|page| ids.contains(page)));
+    pages.extend(ours.pages_holding(ids)?);
     let page_changed = difference.ids.iter().any(|&id| is_page(&difference.before, id));
     if page_changed || !only_in(&their_list, &our_list).is_empty() {
         match merge::common_page(&our_list, &their_list) {

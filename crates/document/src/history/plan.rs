@@ -65,6 +65,11 @@ pub(super) fn batch(document: Document, mut target: Target, guard: Guard, limits
     let attic = target.remove(&Id::ATTIC).flatten().map(|state| state.position);
     let attic = attic.or(document.get(Id::ATTIC).map(|attic| attic.position().clone()));
     let conditions = conditions(&document, &target, guard);
+    // The rules judge growth by the stretch, more strictly than one operation at a time.
+    let sizes =
+        target.values().flatten().flat_map(|state| &state.props).map(|(key, value)| key.len() + value.len());
+    let most_growth = (sizes.sum::<usize>() + 64 * (target.len() + 1)) as u64;
+    let nearly_full = (document.bytes() + 2 * most_growth > limits.file_bytes).then(|| document.clone());
     let mut planner = Planner { document, target, limits, operations: Vec::new(), effect_bytes: 0 };
     planner.clear_retyped()?;
     planner.erase(false)?;
@@ -79,6 +84,11 @@ pub(super) fn batch(document: Document, mut target: Target, guard: Guard, limits
         return Ok(Vec::new());
     }
     let batch: Vec<Operation> = conditions.into_iter().chain(planner.operations).collect();
+    if let Some(mut document) = nearly_full
+        && let Some(refusal) = Edit::new(&mut document, limits).run(&batch).refusals.first()
+    {
+        return Err(refusal.reason());
+    }
     let bytes: usize = batch.iter().map(|operation| operation.encoded_len() + 6).sum();
     if bytes as u64 > limits.batch_bytes { Err(Reason::BatchLimit) } else { Ok(batch) }
 }

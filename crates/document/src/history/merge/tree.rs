@@ -54,11 +54,12 @@ impl<'a> Merger<'a> {
                 cycle.sort_unstable();
                 let winner = self.decide(ConflictKind::Cycle, cycle[0], &cycle);
                 let there = cycle.iter().filter_map(|&id| self.side(winner).get(id));
+                let there = there.filter(|object| object.parent() != Id::ROOT);
                 let astray: Vec<_> = there
                     .filter(|object| object.parent() != self.parent(object.id) && settled.insert(object.id))
                     .collect();
                 if let Some(object) = self.object(cycle[0]).filter(|_| astray.is_empty()) {
-                    self.state(object).parent = object.page();
+                    self.state(object).parent = common_page(self.ours, self.theirs).unwrap_or(Id::ATTIC);
                 }
                 astray.into_iter().for_each(|object| self.take_place(object, true));
             }
@@ -106,7 +107,11 @@ impl<'a> Merger<'a> {
             let winner = self.decide(ConflictKind::LastPage, pages[0], &pages);
             let Some(page) = self.side(winner).visible_pages().next() else { return };
             self.keep(groups.get(&page.id).map_or(&[], Vec::as_slice), winner);
-            self.states.insert(page.id, State::of(page));
+            match self.parent(page.id) {
+                Id::ROOT => self.state(page).set("hidden", value_of(Some(page), "hidden")),
+                // The other side had made a layer of it.
+                _ => _ = self.states.insert(page.id, State::of(page)),
+            }
         }
     }
 

@@ -1,5 +1,8 @@
 //! Seeded runs of arbitrary operations, well-meant or not.
 
+mod history;
+mod pages;
+
 use std::{collections::BTreeSet, convert::Infallible};
 
 use artel_document::{Builder, Document, Edit, Hash, Id, Limits, Partition, Prop, Reason, Value, chunk};
