@@ -60,7 +60,7 @@ export type Item<P> = Reply<"get", P> extends { items: (infer Each)[] } ? Each :
 
 /** What the server can watch. A file's id follows the colon. */
 export type LiveQuery =
-  "me" | "users" | "teams" | "files" | "inbox" | `${"file" | "members" | "threads"}:${string}`;
+  "me" | "users" | "teams" | "files" | "inbox" | `${"file" | "members" | "threads" | "history"}:${string}`;
 
 export interface LiveState<T> {
   /** `offline` keeps the last value and goes on trying. `denied` drops it and stops. */

@@ -143,6 +143,40 @@ export interface paths {
         patch: operations["renameFile"];
         trace?: never;
     };
+    "/api/v1/files/{id}/assets": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Gives a file an image or video with no upload, from a file of the same team or owner that the caller can open. */
+        post: operations["reuseAsset"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/files/{id}/assets/{hash}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        /** Stores a PNG, JPEG, GIF, WebP, MP4 or WebM file, and answers once it is durable. */
+        put: operations["uploadAsset"];
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/v1/files/{id}/batches": {
         parameters: {
             query?: never;
@@ -167,8 +201,25 @@ export interface paths {
             path?: never;
             cookie?: never;
         };
-        /** An image, with the type that its bytes show. */
+        /** An image or video as it came, with the type that its bytes show. It takes a `Range` header. */
         get: operations["getAsset"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/files/{id}/blobs/assets/{hash}/{edge}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** An image whose longer side is at most `edge`, which is 128, 512 or 2048. */
+        get: operations["getSmallerAsset"];
         put?: never;
         post?: never;
         delete?: never;
@@ -184,7 +235,7 @@ export interface paths {
             path?: never;
             cookie?: never;
         };
-        /** A chunk or a large journal entry, as one zstd frame. The hash is of the bytes inside the frame. */
+        /** A chunk, an index or a large journal entry, as one zstd frame. The hash is of the bytes inside the frame. */
         get: operations["getData"];
         put?: never;
         post?: never;
@@ -192,6 +243,77 @@ export interface paths {
         options?: never;
         head?: never;
         patch?: never;
+        trace?: never;
+    };
+    "/api/v1/files/{id}/blobs/fonts/{hash}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** One of the fonts of the file's team. */
+        get: operations["getFont"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/files/{id}/blobs/signature": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Checks a signature, with no database call. A CDN asks this before it answers from its cache. */
+        get: operations["checkSignature"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/files/{id}/branches": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Lists a file's branches, newest first, archived ones too. */
+        get: operations["listBranches"];
+        put?: never;
+        /** Makes a branch of all that is saved. It is a file, which shares this one's images and access. */
+        post: operations["createBranch"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/files/{id}/branches/{branch}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** One branch's name and state. */
+        get: operations["getBranch"];
+        put?: never;
+        post?: never;
+        /** Deletes an archived branch for good, with its versions and comments. */
+        delete: operations["deleteBranch"];
+        options?: never;
+        head?: never;
+        /** Renames a branch, archives it, or opens it again. */
+        patch: operations["changeBranch"];
         trace?: never;
     };
     "/api/v1/files/{id}/changes": {
@@ -242,6 +364,23 @@ export interface paths {
         put?: never;
         /** Copies a file's objects and images, without its members, comments or history. */
         post: operations["duplicateFile"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/files/{id}/fonts": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Lists the fonts of a file's team. A draft has none. */
+        get: operations["listFileFonts"];
+        put?: never;
+        post?: never;
         delete?: never;
         options?: never;
         head?: never;
@@ -347,6 +486,27 @@ export interface paths {
         post?: never;
         /** Takes away what the file and its links gave someone. Anyone may remove themselves. */
         delete: operations["removeMember"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/files/{id}/merge": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Lists what a merge would bring to the main file, and the conflicts. */
+        get: operations["reviewMerge"];
+        put?: never;
+        /**
+         * Merges a branch into its main file as one batch, and archives it unless it has changed meanwhile.
+         * @description While conflicts are open nothing changes, and the problem `conflicts` lists them.
+         */
+        post: operations["mergeBranch"];
+        delete?: never;
         options?: never;
         head?: never;
         patch?: never;
@@ -485,6 +645,131 @@ export interface paths {
         put?: never;
         /** Puts a file in the trash, where nobody can open it. */
         post: operations["trashFile"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/files/{id}/update": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Lists what an update would bring to the branch, and the conflicts. */
+        get: operations["reviewUpdate"];
+        put?: never;
+        /**
+         * Brings the main file's changes to a branch as one batch.
+         * @description While conflicts are open nothing changes, and the problem `conflicts` lists them.
+         */
+        post: operations["updateBranch"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/files/{id}/versions": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Lists a file's versions, newest first. */
+        get: operations["listVersions"];
+        put?: never;
+        /** Takes a version with a name. */
+        post: operations["createVersion"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/files/{id}/versions/{version}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** One version's name, time and authors. */
+        get: operations["getVersion"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        /** Gives a version a name, or another one. */
+        patch: operations["renameVersion"];
+        trace?: never;
+    };
+    "/api/v1/files/{id}/versions/{version}/changes": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Lists what a version has otherwise than another state of the file. */
+        get: operations["compareVersion"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/files/{id}/versions/{version}/open": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Gives what a client needs to read a version from its chunks. Calling it again gives a fresh signature. */
+        post: operations["openVersion"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/files/{id}/versions/{version}/restore": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Makes the file what the version holds, as one live edit, and answers once that is saved. */
+        post: operations["restoreVersion"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/generated-files": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Generates a realistic file as an administrator's draft. On an error, nothing is created. */
+        post: operations["generateFile"];
         delete?: never;
         options?: never;
         head?: never;
@@ -632,6 +917,23 @@ export interface paths {
         patch: operations["renameProject"];
         trace?: never;
     };
+    "/api/v1/search": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Finds file names, layer names, text and comments. */
+        get: operations["search"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/v1/socket": {
         parameters: {
             query?: never;
@@ -683,6 +985,41 @@ export interface paths {
         head?: never;
         /** Renames a team. */
         patch: operations["renameTeam"];
+        trace?: never;
+    };
+    "/api/v1/teams/{id}/fonts": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Lists a team's fonts. */
+        get: operations["listTeamFonts"];
+        put?: never;
+        /** Adds a TTF, OTF, WOFF or WOFF2 font to a team. */
+        post: operations["uploadFont"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/teams/{id}/fonts/{hash}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        post?: never;
+        /** Removes a font from a team. Text that names it is drawn in another. */
+        delete: operations["deleteFont"];
+        options?: never;
+        head?: never;
+        patch?: never;
         trace?: never;
     };
     "/api/v1/teams/{id}/members": {
@@ -861,6 +1198,38 @@ export interface components {
             /** @description The pin's spot on the page, for when it has no object or the object is gone. */
             point: components["schemas"]["Point"];
         };
+        Asset: {
+            /** Format: int64 */
+            bytes: number;
+            /** @description The average, as `#rrggbbaa`, to draw until the image has come. */
+            color: string | null;
+            /** @description Hex SHA-256. */
+            hash: string;
+            /** Format: int32 */
+            height: number | null;
+            /** @description The media type that the bytes show. */
+            type: string;
+            /**
+             * Format: int32
+             * @description As it is shown. Null for video, as are `height` and `color`.
+             */
+            width: number | null;
+        };
+        Branch: {
+            archivedAt: components["schemas"]["Time"] | null;
+            createdAt: components["schemas"]["Time"];
+            createdBy: components["schemas"]["Person"];
+            /** @description A file's id. */
+            id: string;
+            main: string;
+            mergedAt: components["schemas"]["Time"] | null;
+            name: string;
+            updatedAt: components["schemas"]["Time"];
+        };
+        BranchChange: {
+            archived?: boolean | null;
+            name?: components["schemas"]["Name"] | null;
+        };
         Changes: {
             operations: components["schemas"]["Operation"][];
         };
@@ -884,9 +1253,56 @@ export interface components {
         };
         /** @description Plain text. Spaces around it are dropped. */
         CommentText: string;
+        Conflict: {
+            branch?: components["schemas"]["Value"] | null;
+            /** @description The key for its resolution. It changes when what is at stake on either side does. */
+            id: string;
+            /** @description The property, for a conflict of that kind. */
+            key: string | null;
+            kind: components["schemas"]["ConflictKind"];
+            /** @description A value is over 4 KB, and both are left out. */
+            large: boolean;
+            main?: components["schemas"]["Value"] | null;
+            name: string;
+            object: string;
+            page: string;
+            type: string;
+        };
+        /** @enum {string} */
+        ConflictKind: "property" | "place" | "deleted-on-main" | "deleted-on-branch" | "cycle" | "type" | "last-page";
+        Decisions: {
+            /** @description The side that wins, by the conflict's id. */
+            resolutions?: {
+                [key: string]: components["schemas"]["Side"];
+            };
+            /**
+             * Format: int64
+             * @description From the review. Later changes of that side are then left for another time.
+             */
+            seq?: number | null;
+        };
         Destination: {
             /** @description Null makes the file the caller's draft. */
             project: string | null;
+        };
+        Difference: {
+            /** @description Up to 32 of the properties that differ. */
+            keys: string[];
+            kind: components["schemas"]["DifferenceKind"];
+            /** @description It has another parent, or another place among its siblings. */
+            moved: boolean;
+            name: string;
+            object: string;
+            page: string;
+            pageName: string;
+            type: string;
+        };
+        /** @enum {string} */
+        DifferenceKind: "added" | "removed" | "changed";
+        Differences: {
+            /** @description Up to 2,000. What was added or removed along with its parent is left out. */
+            items: components["schemas"]["Difference"][];
+            total: number;
         };
         Document: {
             /** @description Depth first in sibling order, without the root, whose id is `0:0`. */
@@ -926,8 +1342,10 @@ export interface components {
             canShare: boolean;
             createdAt: components["schemas"]["Time"];
             id: string;
+            /** @description The file of which it is a branch. */
+            main: string | null;
             name: string;
-            /** @description The user whose draft it is. Null for a file in a project. */
+            /** @description The user whose draft it is. Null for a file in a project, and for a branch. */
             owner: string | null;
             project: string | null;
             /** @description The caller's role. */
@@ -937,6 +1355,44 @@ export interface components {
             /** @description The last checkpoint or change of name. */
             updatedAt: components["schemas"]["Time"];
         };
+        Font: {
+            family: string;
+            /** @description Hex SHA-256. */
+            hash: string;
+            italic: boolean;
+            /**
+             * Format: int32
+             * @description As in CSS.
+             */
+            weight: number;
+        };
+        Generated: {
+            id: string;
+            objects: number;
+            /** @description Where the editor shows the file. */
+            url: string;
+        };
+        /** @enum {string} */
+        GeneratedShape: "screens" | "design-system" | "one-page";
+        Generation: {
+            /**
+             * Format: int64
+             * @description The file's size in storage, compressed.
+             */
+            bytes: number;
+            name?: components["schemas"]["Name"] | null;
+            /**
+             * Format: int32
+             * @description Without it, one page for every 10 MB.
+             */
+            pages?: number | null;
+            /**
+             * Format: int32
+             * @description The same request and seed give the same objects.
+             */
+            seed?: number | null;
+            shape?: components["schemas"]["GeneratedShape"] | null;
+        };
         Grant: {
             expiresAt: components["schemas"]["Time"] | null;
             /** @description For the SDK's `auth`, or an `Authorization: Bearer` header. */
@@ -945,6 +1401,22 @@ export interface components {
         GrantRequest: {
             role: components["schemas"]["Role"];
             user: components["schemas"]["EmbeddedUser"];
+        };
+        Hit: {
+            file: string;
+            fileName: string;
+            kind: components["schemas"]["HitKind"];
+            object: string | null;
+            page: string | null;
+            /** @description Plain text around the match. */
+            text: string;
+            thread: string | null;
+        };
+        /** @enum {string} */
+        HitKind: "file" | "layer" | "text" | "comment";
+        Hits: {
+            /** @description Up to 100, and without `file` up to 8 for each file. */
+            items: components["schemas"]["Hit"][];
         };
         Import: {
             id: string;
@@ -991,6 +1463,14 @@ export interface components {
         Named: {
             name: components["schemas"]["Name"];
         };
+        Naming: {
+            name: components["schemas"]["Name"];
+            /**
+             * Format: int64
+             * @description The last change that it is to hold. Without it, all that is saved.
+             */
+            seq?: number | null;
+        };
         NewFile: {
             name: components["schemas"]["Name"];
             /** @description Without it, the file is the caller's draft. */
@@ -1031,7 +1511,7 @@ export interface components {
         /** @enum {string} */
         NotificationKind: "mention" | "reply";
         Opened: {
-            /** @description A URL reference, below which are `data/{hash}` and `assets/{hash}`. */
+            /** @description A URL reference, below which are `data/{hash}`, `assets/{hash}` and `fonts/{hash}`. */
             blobs: string;
             /**
              * Format: int64
@@ -1049,6 +1529,23 @@ export interface components {
             socket: string;
             /** @description For the socket's hello. */
             token: string;
+            user: components["schemas"]["Peer"];
+        };
+        OpenedVersion: {
+            /** @description A URL reference, below which are `data/{hash}` and `assets/{hash}`. */
+            blobs: string;
+            /**
+             * Format: int64
+             * @description The seconds that the signature lasts.
+             */
+            expiresIn: number;
+            /** @description An encoded `Manifest`, in hex. */
+            manifest: string;
+            /** @description The file's name. */
+            name: string;
+            /** @description Always `view`. */
+            role: components["schemas"]["Role"];
+            signature: string;
             user: components["schemas"]["Peer"];
         };
         Opening: {
@@ -1101,8 +1598,18 @@ export interface components {
              */
             seq: number;
         };
+        Page_Branch: {
+            items: components["schemas"]["Branch"][];
+            /** @description Pass it as `after` for the next page. It is null on the last one. */
+            next: string | null;
+        };
         Page_File: {
             items: components["schemas"]["File"][];
+            /** @description Pass it as `after` for the next page. It is null on the last one. */
+            next: string | null;
+        };
+        Page_Font: {
+            items: components["schemas"]["Font"][];
             /** @description Pass it as `after` for the next page. It is null on the last one. */
             next: string | null;
         };
@@ -1148,6 +1655,11 @@ export interface components {
         };
         Page_User: {
             items: components["schemas"]["User"][];
+            /** @description Pass it as `after` for the next page. It is null on the last one. */
+            next: string | null;
+        };
+        Page_Version: {
+            items: components["schemas"]["Version"][];
             /** @description Pass it as `after` for the next page. It is null on the last one. */
             next: string | null;
         };
@@ -1204,6 +1716,30 @@ export interface components {
             /** @description Such as `missing`, `cycle` or `value-limit`. */
             reason: string;
         };
+        ReusedAsset: {
+            asset: components["schemas"]["Asset"] | null;
+        };
+        Review: {
+            changes: components["schemas"]["Differences"];
+            /** @description Up to 2,000. Resolving them may bring others to light. */
+            conflicts: components["schemas"]["Conflict"][];
+            /**
+             * Format: int64
+             * @description The last change of the side whose changes these are.
+             */
+            seq: number;
+        };
+        Rewritten: {
+            /** @description The version that holds the file as it was. Restoring that undoes this. */
+            before: string;
+            /** @description Empty, unless a colleague took the file to one of its limits in the same moment. */
+            refused: components["schemas"]["Refused"][];
+            /**
+             * Format: int64
+             * @description A document with this seq or a higher one has the changes.
+             */
+            seq: number;
+        };
         /** @enum {string} */
         Role: "view" | "comment" | "edit";
         SetUp: {
@@ -1211,6 +1747,8 @@ export interface components {
             name: components["schemas"]["Name"];
             password: components["schemas"]["Password"];
         };
+        /** @enum {string} */
+        Side: "main" | "branch";
         SignIn: {
             email: components["schemas"]["Email"];
             password: string;
@@ -1274,11 +1812,33 @@ export interface components {
             email?: components["schemas"]["Email"] | null;
             name?: components["schemas"]["Name"] | null;
         };
+        Value: unknown;
+        Version: {
+            /** @description Up to 100 of those who edited since the version before. */
+            authors: components["schemas"]["Person"][];
+            createdAt: components["schemas"]["Time"];
+            createdBy: components["schemas"]["Person"] | null;
+            id: string;
+            kind: components["schemas"]["VersionKind"];
+            name: string | null;
+            /**
+             * Format: int64
+             * @description The last change that it holds.
+             */
+            seq: number;
+        };
+        /** @enum {string} */
+        VersionKind: "named" | "automatic" | "before-restore" | "before-merge" | "before-update" | "imported";
         /** @enum {string} */
         Via: "owner" | "file" | "team" | "link" | "grant";
+        WantedAsset: {
+            hash: string;
+        };
         Problem: {
             /** @description Names the cause for programs. It does not change between releases. */
             code: string;
+            /** @description With the code `conflicts`: up to 2,000 of those that are open. */
+            conflicts?: components["schemas"]["Conflict"][];
             /** @description Names the cause for people. */
             detail: string;
             /** Format: int32 */
@@ -1458,6 +2018,8 @@ export interface operations {
                 owner?: string;
                 team?: string;
                 project?: string;
+                /** @description Only those that the caller is a member of, or has opened a link to. */
+                shared?: boolean;
                 /** @description The files in the trash that the caller may restore, in place of the others. */
                 trashed?: boolean;
                 /** @description The `next` of the page before. */
@@ -1578,6 +2140,61 @@ export interface operations {
             default: components["responses"]["Problem"];
         };
     };
+    reuseAsset: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["WantedAsset"];
+            };
+        };
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ReusedAsset"];
+                };
+            };
+            default: components["responses"]["Problem"];
+        };
+    };
+    uploadAsset: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+                hash: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/octet-stream": string;
+            };
+        };
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Asset"];
+                };
+            };
+            default: components["responses"]["Problem"];
+        };
+    };
     uploadBatch: {
         parameters: {
             query?: never;
@@ -1632,6 +2249,34 @@ export interface operations {
             default: components["responses"]["Problem"];
         };
     };
+    getSmallerAsset: {
+        parameters: {
+            query: {
+                /** @description From the open route. */
+                signature: string;
+            };
+            header?: never;
+            path: {
+                id: string;
+                hash: string;
+                edge: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "*/*": string;
+                };
+            };
+            default: components["responses"]["Problem"];
+        };
+    };
     getData: {
         parameters: {
             query: {
@@ -1654,6 +2299,185 @@ export interface operations {
                 };
                 content: {
                     "application/zstd": string;
+                };
+            };
+            default: components["responses"]["Problem"];
+        };
+    };
+    getFont: {
+        parameters: {
+            query: {
+                /** @description From the open route. */
+                signature: string;
+            };
+            header?: never;
+            path: {
+                id: string;
+                hash: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "*/*": string;
+                };
+            };
+            default: components["responses"]["Problem"];
+        };
+    };
+    checkSignature: {
+        parameters: {
+            query: {
+                /** @description From the open route. */
+                signature: string;
+            };
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description No Content */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            default: components["responses"]["Problem"];
+        };
+    };
+    listBranches: {
+        parameters: {
+            query?: {
+                /** @description The `next` of the page before. */
+                after?: string;
+                limit?: number;
+            };
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Page_Branch"];
+                };
+            };
+            default: components["responses"]["Problem"];
+        };
+    };
+    createBranch: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["Named"];
+            };
+        };
+        responses: {
+            /** @description Created */
+            201: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Branch"];
+                };
+            };
+            default: components["responses"]["Problem"];
+        };
+    };
+    getBranch: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+                branch: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Branch"];
+                };
+            };
+            default: components["responses"]["Problem"];
+        };
+    };
+    deleteBranch: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+                branch: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description No Content */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            default: components["responses"]["Problem"];
+        };
+    };
+    changeBranch: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+                branch: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["BranchChange"];
+            };
+        };
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Branch"];
                 };
             };
             default: components["responses"]["Problem"];
@@ -1737,6 +2561,33 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["File"];
+                };
+            };
+            default: components["responses"]["Problem"];
+        };
+    };
+    listFileFonts: {
+        parameters: {
+            query?: {
+                /** @description The `next` of the page before. */
+                after?: string;
+                limit?: number;
+            };
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Page_Font"];
                 };
             };
             default: components["responses"]["Problem"];
@@ -1938,6 +2789,59 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content?: never;
+            };
+            default: components["responses"]["Problem"];
+        };
+    };
+    reviewMerge: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Review"];
+                };
+            };
+            default: components["responses"]["Problem"];
+        };
+    };
+    mergeBranch: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description For 24 hours, the same key and body give the same reply and change nothing more. */
+                "Idempotency-Key"?: string;
+            };
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["Decisions"];
+            };
+        };
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Rewritten"];
+                };
             };
             default: components["responses"]["Problem"];
         };
@@ -2226,6 +3130,268 @@ export interface operations {
             default: components["responses"]["Problem"];
         };
     };
+    reviewUpdate: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Review"];
+                };
+            };
+            default: components["responses"]["Problem"];
+        };
+    };
+    updateBranch: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description For 24 hours, the same key and body give the same reply and change nothing more. */
+                "Idempotency-Key"?: string;
+            };
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["Decisions"];
+            };
+        };
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Rewritten"];
+                };
+            };
+            default: components["responses"]["Problem"];
+        };
+    };
+    listVersions: {
+        parameters: {
+            query?: {
+                /** @description The `next` of the page before. */
+                after?: string;
+                limit?: number;
+            };
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Page_Version"];
+                };
+            };
+            default: components["responses"]["Problem"];
+        };
+    };
+    createVersion: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["Naming"];
+            };
+        };
+        responses: {
+            /** @description Created */
+            201: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Version"];
+                };
+            };
+            default: components["responses"]["Problem"];
+        };
+    };
+    getVersion: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+                version: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Version"];
+                };
+            };
+            default: components["responses"]["Problem"];
+        };
+    };
+    renameVersion: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+                version: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["Named"];
+            };
+        };
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Version"];
+                };
+            };
+            default: components["responses"]["Problem"];
+        };
+    };
+    compareVersion: {
+        parameters: {
+            query?: {
+                /** @description Another version, or `present` for the file as it is. Without it, the version before, if there is one. */
+                since?: string;
+            };
+            header?: never;
+            path: {
+                id: string;
+                version: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Differences"];
+                };
+            };
+            default: components["responses"]["Problem"];
+        };
+    };
+    openVersion: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+                version: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["OpenedVersion"];
+                };
+            };
+            default: components["responses"]["Problem"];
+        };
+    };
+    restoreVersion: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description For 24 hours, the same key gives the same reply and changes nothing more. */
+                "Idempotency-Key"?: string;
+            };
+            path: {
+                id: string;
+                version: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Rewritten"];
+                };
+            };
+            default: components["responses"]["Problem"];
+        };
+    };
+    generateFile: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["Generation"];
+            };
+        };
+        responses: {
+            /** @description Created */
+            201: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Generated"];
+                };
+            };
+            default: components["responses"]["Problem"];
+        };
+    };
     importFile: {
         parameters: {
             query?: {
@@ -2309,7 +3475,7 @@ export interface operations {
             query: {
                 /**
                  * @description Up to 32, with commas between them: `me`, `users`, `teams`, `files`, `inbox`, `file:ID`,
-                 *     `members:ID` and `threads:ID`.
+                 *     `members:ID`, `threads:ID` and `history:ID`.
                  */
                 queries: string;
             };
@@ -2444,6 +3610,32 @@ export interface operations {
             default: components["responses"]["Problem"];
         };
     };
+    search: {
+        parameters: {
+            query: {
+                /** @description Up to 16 words, each of which must begin a word of the same name, text or comment. */
+                q: string;
+                /** @description Only in this file. */
+                file?: string;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Hits"];
+                };
+            };
+            default: components["responses"]["Problem"];
+        };
+    };
     openSocket: {
         parameters: {
             query?: never;
@@ -2557,6 +3749,87 @@ export interface operations {
                 content: {
                     "application/json": components["schemas"]["Team"];
                 };
+            };
+            default: components["responses"]["Problem"];
+        };
+    };
+    listTeamFonts: {
+        parameters: {
+            query?: {
+                /** @description The `next` of the page before. */
+                after?: string;
+                limit?: number;
+            };
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Page_Font"];
+                };
+            };
+            default: components["responses"]["Problem"];
+        };
+    };
+    uploadFont: {
+        parameters: {
+            query?: {
+                /** @description Needed for WOFF and WOFF2. */
+                family?: string;
+                weight?: number;
+                italic?: boolean;
+            };
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/octet-stream": string;
+            };
+        };
+        responses: {
+            /** @description Created */
+            201: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Font"];
+                };
+            };
+            default: components["responses"]["Problem"];
+        };
+    };
+    deleteFont: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+                hash: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description No Content */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
             };
             default: components["responses"]["Problem"];
         };

@@ -1,12 +1,11 @@
 import { ArtelError, type ArtelFile, openFile } from "@artel/client";
 import { type ReactNode, useEffect, useState } from "react";
+import { LiveOrPreview } from "../history/LiveOrPreview";
 import { DownloadEdits, downloadEdits } from "../panels/DownloadEdits";
 import { notify } from "../ui/Notices";
 import { HomeLink, Splash } from "../ui/Splash";
-import { EditorContext } from "./context";
 import { Editor } from "./editor";
 import { sharePresence } from "./presence";
-import { Workspace } from "./Workspace";
 import { describeError, describeRefusal } from "./words";
 
 declare global {
@@ -46,11 +45,7 @@ export function FilePage({ id }: { id: string }): ReactNode {
       </Splash>
     );
   }
-  return (
-    <EditorContext value={editor}>
-      <Workspace />
-    </EditorContext>
-  );
+  return <LiveOrPreview live={editor} />;
 }
 
 /** Puts an editor on the file, and takes it all down again at `signal`. */

@@ -10,6 +10,10 @@ import { Inbox } from "../comments/Inbox";
 import { Pins } from "../comments/Pins";
 import { COMMENTS } from "../comments/state";
 import { commentTool } from "../comments/tool";
+import { BranchBar } from "../history/Branches";
+import { HistoryPanel } from "../history/HistoryPanel";
+import { PreviewOverlay } from "../history/PreviewOverlay";
+import { HISTORY_PANEL } from "../history/state";
 import { Avatars } from "../panels/Avatars";
 import { Design } from "../panels/design/Design";
 import { SaveStatus } from "../panels/SaveStatus";
@@ -29,6 +33,7 @@ export interface SidePanel {
 
 /** At the right of the top bar, from left to right. */
 export const TOP_BAR_ACTIONS: Record<string, ComponentType> = {
+  BranchBar,
   SaveStatus,
   Avatars,
   Inbox,
@@ -40,6 +45,7 @@ export const TOP_BAR_ACTIONS: Record<string, ComponentType> = {
 export const SIDE_PANELS: readonly SidePanel[] = [
   { id: "design", label: "Design", Content: Design },
   { id: COMMENTS, label: "Comments", Content: CommentsPanel },
+  { id: HISTORY_PANEL, label: "History", Content: HistoryPanel },
 ];
 
 /**
@@ -52,6 +58,7 @@ export const CANVAS_OVERLAYS: Record<string, ComponentType> = {
   TextEditor,
   Pins,
   Cursors,
+  PreviewOverlay,
 };
 
 /** The toolbar, from left to right. `state.tool` names the one in hand. */

@@ -9,6 +9,7 @@ import { needsSetUp, SetUpPrompt } from "../account/SetUp";
 import { hasAccount, type User } from "../account/session";
 import { UnsentReminder } from "../account/unsent";
 import { Inbox } from "../comments/Inbox";
+import { SearchBox, SearchResults } from "../history/Search";
 import { FileBrowser, GuestFiles } from "./FileBrowser";
 import { Imports } from "./Imports";
 import { Page } from "./Page";
@@ -36,6 +37,7 @@ export function Home({ user }: { user: User }): ReactNode {
           <img src="/icon.svg" alt="" width={28} height={28} />
           <strong>Artel</strong>
         </Link>
+        {account && <SearchBox />}
         <Inbox />
         <AccountMenu user={user} />
       </header>
@@ -55,6 +57,9 @@ export function Home({ user }: { user: User }): ReactNode {
           )}
           <Route path="/">
             <FileBrowser key="all" title="Files" filter={{}} addTo={null} />
+          </Route>
+          <Route path="/search">
+            <SearchResults />
           </Route>
           <Route path="/drafts">
             <FileBrowser key="drafts" title="Drafts" filter={{ owner: user.id }} addTo={null} />
