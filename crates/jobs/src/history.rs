@@ -9,7 +9,7 @@ use crate::Jobs;
 
 const DAY: Duration = Duration::from_secs(24 * 3600);
 const EXPIRE_EVERY: Duration = Duration::from_secs(3600);
-/// A file's blobs are looked through this many times in one period of grace.
+/// A file's blobs are looked through at least this many times in one period of grace.
 const PASSES: u32 = 4;
 
 #[derive(Debug, Clone, Copy)]
@@ -70,7 +70,8 @@ impl History {
             Chore::Search => Duration::ZERO,
             Chore::Collect => {
                 self.meta.release_claims().await?;
-                self.periods.unused_blobs / PASSES
+                // No checkpoint may come and go unseen.
+                (self.periods.unused_blobs / PASSES).min(self.periods.checkpoints)
             }
         };
         let had_events = self.meta.plan_chores(chore, delay).await?;

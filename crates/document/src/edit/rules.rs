@@ -82,7 +82,7 @@ impl Edit<'_> {
     pub(super) fn place_attic(&mut self, id: Id, place: &Place) -> Result<(), Reason> {
         let (parent, position) = self.check_place(id, Some(place))?;
         refuse_if(id != Id::ATTIC || parent != Id::ROOT, Reason::Invalid)?;
-        refuse_if(self.document.get(id).is_none(), Reason::Missing)?;
+        // If it has just gone, there is nothing to do.
         self.relocate(id, parent, self.document.free_position(parent, position, id), Vec::new());
         Ok(())
     }

@@ -83,7 +83,8 @@ impl Fate {
     /// A blob goes only once it has been neither needed nor written for all of `grace`. That covers whoever
     /// is about to name it: a checkpoint in the making, an offline client, an undo. Times share any unit.
     pub fn of(needed: bool, written_at: u64, unused_since: Option<u64>, now: u64, grace: u64) -> Fate {
-        let since = unused_since.unwrap_or(now).max(written_at);
+        // After a write it may have been needed for a while, with nobody looking.
+        let since = unused_since.filter(|&since| since > written_at).unwrap_or(now.max(written_at));
         match needed {
             true => Fate::Needed,
             false if since.saturating_add(grace) <= now => Fate::Garbage,

@@ -100,10 +100,10 @@ fn conditions(document: &Document, target: &Target, guard: Guard) -> Vec<Operati
     for (&id, state) in target {
         let (object, values) = (document.get(id), guard == Guard::Values);
         let expect = all.entry(id).or_default();
-        let was_visible = object.is_some_and(Object::is_visible_page);
+        let is_page = object.is_some_and(|object| object.parent() == Id::ROOT);
         match (object, state) {
             (Some(object), Some(state)) if !is_retyped(object, state) => {
-                page_goes |= was_visible && state.get("hidden").is_true();
+                page_goes |= is_page && state.get("hidden").is_true();
                 let mut keys: BTreeSet<String> = state.writes_to(object).into_iter().map(|p| p.key).collect();
                 if (object.parent(), object.position()) != (state.parent, &state.position) {
                     expect.position.extend(values.then(|| object.position().as_str()));
@@ -115,7 +115,7 @@ fn conditions(document: &Document, target: &Target, guard: Guard) -> Vec<Operati
                 expect.keys.extend(keys.into_iter().filter(|_| values));
             }
             (Some(object), state) => {
-                page_goes |= was_visible;
+                page_goes |= is_page;
                 expect.whole = values || state.is_some();
                 expect.position.extend(values.then(|| object.position().as_str()));
                 anchors.extend(state.as_ref().map(|state| state.parent));
