@@ -8,6 +8,7 @@ import { Content } from "./net/content.js";
 import { isDenial } from "./net/http.js";
 import { Link, type LinkParts } from "./net/link.js";
 import { Keeper, type Storage } from "./offline/keeper.js";
+import { Pacer } from "./pacer.js";
 import { findProblems } from "./problems.js";
 import { Saving } from "./saving.js";
 import { type Batch, refusalsOf } from "./sync/batch.js";
@@ -46,6 +47,7 @@ export class OpenFile implements api.ArtelFile {
   private readonly assets: Assets;
   private readonly saving: Saving;
   private readonly events = new Emitter<api.FileEvents>();
+  private readonly pacer = new Pacer(() => this.link.pumpSoon());
   private readonly abandoned: Batch[] = [];
   private refusals: api.Refusal[] = [];
   private knownPages: readonly api.ArtelObject[] = [];
@@ -168,8 +170,8 @@ export class OpenFile implements api.ArtelFile {
     return this.assets.add(blob);
   }
 
-  loadAsset(hash: string, options: { width?: number } = {}): Promise<Blob> {
-    return this.assets.load(hash, options.width);
+  loadAsset(hash: string, options?: api.AssetOptions): Promise<Blob> {
+    return this.assets.load(hash, options);
   }
 
   assetUrl(hash: string, options: { font?: boolean } = {}): Promise<string> {
@@ -262,6 +264,8 @@ export class OpenFile implements api.ArtelFile {
         `The unsaved edits pass the limit of ${MOST_UNSAVED_WEIGHT >> 20} MB`,
       );
     }
+    // What has gathered is not this edit's doing.
+    if (this.pacer.isResting) this.emitChange(false, false);
     this.editing = true;
     try {
       return this.saving.edit(make());
@@ -270,6 +274,12 @@ export class OpenFile implements api.ArtelFile {
       this.link.pumpSoon();
       this.update(true);
     }
+  }
+
+  private emitChange(local: boolean, mayWait: boolean): void {
+    const { view } = this.client;
+    const change = view && this.pacer.takeChange(view, local, mayWait);
+    if (change) this.events.emit("change", change);
   }
 
   private update(local: boolean): void {
@@ -291,8 +301,10 @@ export class OpenFile implements api.ArtelFile {
       abandoned: countEdits(this.abandoned),
     });
 
-    const change = client.view?.takeChange(local);
-    if (change) events.emit("change", change);
+    this.emitChange(
+      local,
+      !local && this.unsaved > 0 && this.refusals.length === 0 && this.status !== "closed",
+    );
     if (this.refusals.length > 0) events.emit("refused", this.refusals.splice(0));
     const status = [
       this.status,

@@ -115,6 +115,12 @@ export type Asset = {
   readonly color?: string;
 };
 
+export interface AssetOptions {
+  /** The pixels that an image's longer side needs. A smaller copy may then come. */
+  width?: number;
+  signal?: AbortSignal;
+}
+
 /** Another connection to the file. */
 export interface Peer {
   /** Tells apart two tabs of one user. */
@@ -166,8 +172,7 @@ export interface ArtelFile {
   loadComponents(ids?: readonly ObjectId[]): Promise<readonly ObjectId[]>;
   /** An image or video to refer to by `hash`. It is usable at once, and uploaded before the edits that name it. */
   addAsset(blob: Blob): Promise<Asset>;
-  /** With `width`, the pixels that the longer side needs, a smaller copy of an image may come. */
-  loadAsset(hash: string, options?: { width?: number }): Promise<Blob>;
+  loadAsset(hash: string, options?: AssetOptions): Promise<Blob>;
   /** For video, and with `font` for one of the team's fonts. The address expires within minutes. */
   assetUrl(hash: string, options?: { font?: boolean }): Promise<string>;
 

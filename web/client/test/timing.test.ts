@@ -3,6 +3,8 @@
 import { afterEach, beforeEach, expect, test, vi } from "vitest";
 import { delayAfter } from "../src/net/backoff.js";
 import { Watchdog } from "../src/net/watchdog.js";
+import { Pacer } from "../src/pacer.js";
+import type { View } from "../src/sync/view.js";
 
 beforeEach(() => void vi.useFakeTimers());
 afterEach(() => void vi.useRealTimers());
@@ -45,4 +47,17 @@ test("S14: the back-off grows, is jittered and has a ceiling", () => {
   expect(new Set(samples(10)).size).toBeGreaterThan(50);
   expect(Math.max(...samples(10))).toBeLessThanOrEqual(3000);
   expect(Math.max(...samples(5000))).toBeLessThanOrEqual(10_000);
+});
+
+test("after a slow replay, changes gather for as long as it took, unless they cannot wait", () => {
+  const takeChange = vi.fn(() => void vi.advanceTimersByTime(100));
+  const view = { isStale: true, takeChange } as unknown as View;
+  const resume = vi.fn();
+  const pacer = new Pacer(resume);
+  for (let message = 0; message < 5; message++) pacer.takeChange(view, false, true);
+  vi.advanceTimersByTime(100);
+  expect([takeChange.mock.calls.length, resume.mock.calls.length]).toEqual([1, 1]);
+  pacer.takeChange(view, false, true);
+  pacer.takeChange(view, true, false);
+  expect([takeChange.mock.calls.length, vi.getTimerCount()]).toEqual([3, 0]);
 });

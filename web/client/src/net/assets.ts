@@ -3,7 +3,7 @@ import { ArtelError, invalid, messageOf } from "../error.js";
 import { sha256, toHex } from "../hex.js";
 import type { Batch } from "../sync/batch.js";
 import { sleep } from "../time.js";
-import type { Asset, Value } from "../types.js";
+import type { Asset, AssetOptions, Value } from "../types.js";
 import { delayAfter } from "./backoff.js";
 import { type Body, statusOf } from "./http.js";
 import type { Link, LinkParts } from "./link.js";
@@ -71,10 +71,10 @@ export class Assets {
     return this.waiting.has(hash);
   }
 
-  async load(hash: string, width: number | undefined): Promise<Blob> {
+  async load(hash: string, { width, signal }: AssetOptions = {}): Promise<Blob> {
     const edge = width === undefined ? undefined : EDGES.find((candidate) => candidate >= width);
     const path = edge ? `${checkHash(hash)}/${edge}` : checkHash(hash);
-    const { bytes, type } = this.waiting.get(hash) ?? (await this.parts.blobs.asset(path));
+    const { bytes, type } = this.waiting.get(hash) ?? (await this.parts.blobs.asset(path, signal));
     return new Blob([bytes], { type });
   }
 
@@ -84,7 +84,7 @@ export class Assets {
       return http.blobUrl(await access.forDownload(this.signal), `${isFont ? "fonts" : "assets"}/${hash}`)
         .href;
     }
-    const url = URL.createObjectURL(await this.load(hash, undefined));
+    const url = URL.createObjectURL(await this.load(hash));
     this.signal.addEventListener("abort", () => URL.revokeObjectURL(url));
     return url;
   }

@@ -25,20 +25,23 @@ export class Blobs {
 
   /** Hands a chunk, an index or an entry to `read` as it is stored. A failure of either is retried. */
   async data<T>(hash: string, read: (stored: Uint8Array) => Promise<T>): Promise<T> {
-    return this.retrying(async () => {
-      const { bytes } = await this.inTurn(() => this.download(`data/${hash}`)).catch((error: unknown) => {
-        if (!(error instanceof BadAnswer)) throw error;
-        if (statusOf(error.cause) === 404) throw damaged(`blob ${hash} is missing`);
-        throw new ArtelError("unavailable", `The file cannot be loaded: ${messageOf(error.cause)}`, error);
-      });
+    return this.retrying(this.signal, async () => {
+      const { bytes } = await this.inTurn(() => this.download(`data/${hash}`, this.signal)).catch(
+        (error: unknown) => {
+          if (!(error instanceof BadAnswer)) throw error;
+          if (statusOf(error.cause) === 404) throw damaged(`blob ${hash} is missing`);
+          throw new ArtelError("unavailable", `The file cannot be loaded: ${messageOf(error.cause)}`, error);
+        },
+      );
       return read(bytes);
     });
   }
 
   /** It does not wait its turn, since it would hold up a page that is loading. */
-  asset(path: string): Promise<Body> {
-    return this.retrying(() =>
-      this.download(`assets/${path}`).catch((error: unknown) => {
+  asset(path: string, callers: AbortSignal | undefined): Promise<Body> {
+    const signal = callers ? AbortSignal.any([this.signal, callers]) : this.signal;
+    return this.retrying(signal, () =>
+      this.download(`assets/${path}`, signal).catch((error: unknown) => {
         throw error instanceof BadAnswer
           ? new ArtelError("unavailable", messageOf(error.cause), error)
           : error;
@@ -46,17 +49,17 @@ export class Blobs {
     );
   }
 
-  private retrying<T>(attempt: () => Promise<T>): Promise<T> {
+  private retrying<T>(signal: AbortSignal, attempt: () => Promise<T>): Promise<T> {
     const again = (error: unknown, failures: number): boolean =>
       failures < DOWNLOAD_ATTEMPTS && !isFinal(error) && this.isReachable();
-    return retry(this.signal, attempt, again);
+    return retry(signal, attempt, again);
   }
 
-  private async download(path: string): Promise<Body> {
+  private async download(path: string, signal: AbortSignal): Promise<Body> {
     if (!this.isReachable())
       throw new ArtelError("unreachable", "This part of the file is not available offline");
     const ticket = await this.access.forDownload(this.signal);
-    return this.http.download(this.http.blobUrl(ticket, path), this.signal).catch((cause: unknown) => {
+    return this.http.download(this.http.blobUrl(ticket, path), signal).catch((cause: unknown) => {
       if (statusOf(cause) === undefined) throw cause;
       if (statusOf(cause) === 403) this.access.distrust(ticket);
       throw new BadAnswer("", { cause });

@@ -95,6 +95,11 @@ export class View {
     confirmed.observer = this.differences;
   }
 
+  /** The next read replays the outbox. */
+  get isStale(): boolean {
+    return this.stale;
+  }
+
   /** What the rules run on. */
   get document(): Document {
     this.refresh();
