@@ -52,6 +52,7 @@ enum Done<'a> {
     Chunk(Id, (Partition, Bytes), Chunks<'a>),
     Page(Id, Result<(), Error>),
     Checkpoint(Option<Manifest>),
+    Fenced,
     Nothing,
 }
 
@@ -156,6 +157,7 @@ fn finish<'a>(
             block_in_place(|| owner.page_loaded(page, result.map_err(|error| error.to_string()), now_ms));
         }
         Done::Checkpoint(manifest) => owner.checkpointed(manifest, now_ms),
+        Done::Fenced => owner.fence(),
         Done::Nothing => {}
     }
     None
@@ -222,6 +224,11 @@ async fn perform<'a>(shared: &'a Shared, file: &'a str, lock: u64, work: Work<'a
         OwnerOutput::Checkpoint { through } => {
             let _turn = shared.checkpoint_turns.acquire().await;
             let manifest = Box::pin(files.checkpoint(file, through)).await;
+            // For a file that has been deleted, no retry could succeed.
+            if manifest.is_err() && matches!(journal.append(file, lock, Vec::new()).await, Err(Error::Fenced))
+            {
+                return Done::Fenced;
+            }
             shared.metrics.checkpoints.inc_by(manifest.is_ok().into());
             Done::Checkpoint(manifest.map_err(reported("cannot take a checkpoint")).ok())
         }

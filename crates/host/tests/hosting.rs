@@ -92,6 +92,12 @@ fn create(session: u32, text: &str) -> Vec<Operation> {
     vec![Operation::new(Id::new(session, 1), Kind::Create(create))]
 }
 
+fn metric(registry: &prometheus_client::registry::Registry, name: &str) -> u64 {
+    let mut text = String::new();
+    prometheus_client::encoding::text::encode(&mut text, registry).unwrap();
+    text.lines().find_map(|line| line.strip_prefix(name)?.trim().parse().ok()).unwrap()
+}
+
 async fn eventually(mut condition: impl AsyncFnMut() -> bool) {
     let wait = async {
         while !condition().await {
@@ -170,16 +176,22 @@ async fn a_host_over_its_memory_budget_drops_pages_and_loads_them_again() {
     let mut registry = Default::default();
     let config = HostConfig { memory_bytes: 50_000, ..HostConfig::default() };
     let host = Host::start(stores.files.clone(), config, &mut registry);
-    let decoded_bytes = || {
-        let mut text = String::new();
-        prometheus_client::encoding::text::encode(&mut text, &registry).unwrap();
-        text.lines().find_map(|line| line.strip_prefix("decoded_bytes ")).unwrap().parse::<u64>().unwrap()
-    };
+    let decoded_bytes = || metric(&registry, "decoded_bytes");
     host.submit("f", 1, 1, create(1, &"a".repeat(100_000))).await.unwrap();
-    assert!(decoded_bytes() > 100_000);
+    eventually(async || decoded_bytes() > 100_000).await;
     eventually(async || decoded_bytes() < 1_000).await;
     assert_eq!(host.submit("f", 2, 1, create(1, "")).await.unwrap().refusals[0].reason(), Reason::Exists);
     assert_eq!(stores.journal.locks.load(Ordering::SeqCst), 1);
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn the_owner_of_a_deleted_file_stops() {
+    let stores = Stores::with_a_file().await;
+    let mut registry = Default::default();
+    let host = Host::start(stores.files.clone(), HostConfig::default(), &mut registry);
+    host.submit("f", 1, 1, create(1, "")).await.unwrap();
+    stores.files.purge("f").await.unwrap();
+    eventually(async || metric(&registry, "open_files") == 0).await;
 }
 
 #[tokio::test(flavor = "multi_thread")]

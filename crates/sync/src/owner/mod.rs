@@ -234,7 +234,8 @@ impl Owner {
         }
     }
 
-    fn fence(&mut self) {
+    /// The journal is another owner's, or is gone. This one closes its sockets and is finished.
+    pub fn fence(&mut self) {
         self.fenced = true;
         self.close_sockets("the file has another owner now");
     }
