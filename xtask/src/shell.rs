@@ -55,17 +55,22 @@ pub fn run(command: &mut Command) -> Result<()> {
     Ok(())
 }
 
-fn is_installed(program: &str) -> bool {
-    env::split_paths(&env::var_os("PATH").unwrap_or_default()).any(|folder| folder.join(program).is_file())
+/// Servers are in `/usr/sbin`, which only root has on the PATH.
+fn find(program: &str) -> Option<PathBuf> {
+    let path = env::var_os("PATH").unwrap_or_default();
+    let folders = env::split_paths(&path).chain(["/usr/sbin".into()]);
+    folders.map(|folder| folder.join(program)).find(|path| path.is_file())
 }
 
-/// Installs a program from Debian's packages, unless it is there.
-pub fn require(program: &str, package: &str) -> Result<()> {
-    if is_installed(program) {
-        return Ok(());
+/// The program that `variable` names, or else the one on the PATH, installed from Debian's packages if need be.
+pub fn require(program: &str, package: &str, variable: &str) -> Result<PathBuf> {
+    if let Some(found) = env::var_os(variable).map(PathBuf::from).or_else(|| find(program)) {
+        return Ok(found);
     }
-    if !is_installed("apt-get") {
-        bail!("the tests need `{program}` on the PATH, and there is no apt-get to install it with");
+    if find("apt-get").is_none() {
+        bail!(
+            "the tests need `{program}` on the PATH or in {variable}, and there is no apt-get to install it"
+        );
     }
     let is_root = Command::new("id").arg("-u").output()?.stdout == b"0\n";
     let apt = |arguments: &str| match is_root {
@@ -73,5 +78,6 @@ pub fn require(program: &str, package: &str) -> Result<()> {
         false => command("sudo", &format!("apt-get {arguments}"), ""),
     };
     run(&mut apt("update -qq"))?;
-    run(apt("install -y -qq --no-install-recommends").arg(package).env("DEBIAN_FRONTEND", "noninteractive"))
+    run(apt("install -y -qq --no-install-recommends").arg(package).env("DEBIAN_FRONTEND", "noninteractive"))?;
+    find(program).with_context(|| format!("the package {package} did not bring `{program}`"))
 }

@@ -1,4 +1,4 @@
-use std::{env, process::Command};
+use std::process::Command;
 
 use anyhow::Result;
 
@@ -19,19 +19,16 @@ pub fn lint() -> Result<()> {
 }
 
 pub fn test() -> Result<()> {
-    if env::var_os("ARTEL_CHROMIUM").is_none() {
-        require("chromium", "chromium")?;
-    }
+    let programs = [
+        ("ARTEL_CHROMIUM", require("chromium", "chromium", "ARTEL_CHROMIUM")?),
+        ("ARTEL_NGINX", require("nginx", "nginx-light", "ARTEL_NGINX")?),
+        ("ARTEL_BIN", target().join("debug/artel")),
+        ("ARTEL_SIM", target().join("simulate/artel-sim")),
+    ];
     build_web()?;
-    run(&mut with_editor(cargo("test --locked --workspace")))?;
+    run(with_editor(cargo("test --locked --workspace")).envs(programs.clone()))?;
     run(&mut cargo(SIMULATE))?;
-    for workspace in ["client", "editor", "e2e"] {
-        run(npm("test --if-present --workspace")
-            .arg(workspace)
-            .env("ARTEL_BIN", target().join("debug/artel"))
-            .env("ARTEL_SIM", target().join("simulate/artel-sim")))?;
-    }
-    Ok(())
+    run(npm("test --if-present --workspaces").envs(programs))
 }
 
 fn build_web() -> Result<()> {
