@@ -1,5 +1,6 @@
 //! Repository chores, the same on a laptop and in CI.
 
+mod measure;
 mod shell;
 mod test;
 
@@ -14,6 +15,8 @@ enum Task {
     Test,
     /// Check formatting, lints, types and generated code
     Lint,
+    /// Measure large files and full rooms on the release build
+    Measure(measure::Options),
     /// Run the simulator
     #[command(disable_help_flag = true)]
     Simulate {
@@ -25,6 +28,7 @@ enum Task {
 fn main() -> anyhow::Result<()> {
     match Task::parse() {
         Task::Test => test::test(),
+        Task::Measure(options) => measure::measure(options),
         Task::Lint => test::lint(),
         Task::Simulate { arguments } => run(cargo(test::SIMULATE).args(arguments)),
     }

@@ -20,13 +20,13 @@ const CONNECT_TIME: Duration = Duration::from_secs(10);
 #[derive(clap::Args)]
 pub struct RemoteOptions {
     /// The server's address. Without it, the server of the data folder
-    #[arg(long, env = "ARTEL_SERVER", value_name = "URL", value_parser = origin)]
+    #[arg(long, global = true, env = "ARTEL_SERVER", value_name = "URL", value_parser = origin)]
     server: Option<String>,
     /// An API key. Without it, the administrator's key of the data folder
-    #[arg(long, env = "ARTEL_KEY", hide_env_values = true)]
+    #[arg(long, global = true, env = "ARTEL_KEY", hide_env_values = true)]
     key: Option<String>,
     /// The data folder of a server on this machine
-    #[arg(long, env = "ARTEL_DATA", value_name = "DIR", default_value = DEFAULT_DATA)]
+    #[arg(long, global = true, env = "ARTEL_DATA", value_name = "DIR", default_value = DEFAULT_DATA)]
     data: PathBuf,
 }
 
@@ -40,10 +40,16 @@ struct Problem {
     detail: String,
 }
 
+enum Found {
+    Running(Remote),
+    /// The folder, and where its server last listened.
+    Stopped(DataFolder, String),
+}
+
 impl RemoteOptions {
-    pub async fn with<T>(&self, work: impl AsyncFnOnce(&Remote) -> Result<T>) -> Result<T> {
+    fn find(&self) -> Result<Found> {
         if let (Some(server), Some(key)) = (self.server.clone(), self.key.clone()) {
-            return work(&Remote { server, key }).await;
+            return Ok(Found::Running(Remote { server, key }));
         }
         let address = match (&self.server, data::read(&self.data, data::ADDRESS)?) {
             (None, Some(address)) => address,
@@ -57,9 +63,26 @@ impl RemoteOptions {
                 self.data.display()
             ),
         };
-        let Some(folder) = DataFolder::try_lock(&self.data)? else {
-            let key = self.key.clone().map_or_else(|| admin_key(&self.data), Ok)?;
-            return work(&Remote { server: address, key }).await;
+        if let Some(folder) = DataFolder::try_lock(&self.data)? {
+            return Ok(Found::Stopped(folder, address));
+        }
+        let key = self.key.clone().map_or_else(|| admin_key(&self.data), Ok)?;
+        Ok(Found::Running(Remote { server: address, key }))
+    }
+
+    pub fn running(&self) -> Result<Remote> {
+        match self.find()? {
+            Found::Running(remote) => Ok(remote),
+            Found::Stopped(..) => {
+                bail!("the server of the data folder {} is not running", self.data.display())
+            }
+        }
+    }
+
+    pub async fn with<T>(&self, work: impl AsyncFnOnce(&Remote) -> Result<T>) -> Result<T> {
+        let (folder, address) = match self.find()? {
+            Found::Running(remote) => return work(&remote).await,
+            Found::Stopped(folder, address) => (folder, address),
         };
         // The folder's server is not running, so one runs here for as long as the work takes.
         let mut serve = ServeOptions::try_parse_from(["artel", "--listen", "127.0.0.1:0"])?;
@@ -82,22 +105,28 @@ fn admin_key(folder: &Path) -> Result<String> {
 impl Remote {
     /// `path` follows `/api/v1`.
     pub fn post(&self, path: &str) -> Result<reqwest::RequestBuilder> {
+        self.request(reqwest::Method::POST, path)
+    }
+
+    pub fn request(&self, method: reqwest::Method, path: &str) -> Result<reqwest::RequestBuilder> {
         let mut client = reqwest::Client::builder().connect_timeout(CONNECT_TIME);
         if self.server.starts_with("http:") {
             // A proxy would see the key, and a machine that only speaks HTTP may have no root certificates.
             client = client.no_proxy().tls_certs_only([]);
         }
-        Ok(client.build()?.post(format!("{}/api/v1{path}", self.server)).bearer_auth(&self.key))
+        Ok(client.build()?.request(method, format!("{}/api/v1{path}", self.server)).bearer_auth(&self.key))
     }
 
     pub async fn answer<T: DeserializeOwned>(&self, request: reqwest::RequestBuilder) -> Result<T> {
+        self.success(request).await?.json().await.context("the answer is not an Artel server's")
+    }
+
+    pub async fn success(&self, request: reqwest::RequestBuilder) -> Result<reqwest::Response> {
         let server = &self.server;
         let response = (request.send().await)
             .map_err(|error| anyhow!("no answer from {server}: {}", anyhow!(error).root_cause()))?;
         match response.status() {
-            status if status.is_success() => {
-                response.json().await.context("the answer is not an Artel server's")
-            }
+            status if status.is_success() => Ok(response),
             status => match response.json::<Problem>().await {
                 Ok(problem) => bail!("{}", problem.detail),
                 Err(_) => bail!("{server} answered {status}"),

@@ -2,6 +2,7 @@
 
 mod client;
 mod socket;
+mod writer;
 
 use std::{
     path::{Path, PathBuf},
@@ -18,6 +19,7 @@ use tokio::{
     io::{AsyncBufReadExt, BufReader},
     process::{Child, Command},
 };
+pub use writer::{Writer, applied, up_to};
 
 pub const CARD_FIG: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../formats/tests/fixtures/card.fig");
 pub const PASSWORD: &str = "correct horse";
@@ -44,7 +46,10 @@ pub async fn eventually<T>(what: &str, mut ask: impl AsyncFnMut() -> Option<T>) 
 
 /// The binary, run in `folder`, with none of this process's `ARTEL_*` variables.
 pub fn artel(folder: &Path) -> Command {
-    let mut command = Command::new(env!("CARGO_BIN_EXE_artel"));
+    isolated(Command::new(env!("CARGO_BIN_EXE_artel")), folder)
+}
+
+fn isolated(mut command: Command, folder: &Path) -> Command {
     for (name, _) in std::env::vars_os().filter(|(name, _)| name.to_string_lossy().starts_with("ARTEL_")) {
         command.env_remove(name);
     }
@@ -84,9 +89,14 @@ impl std::ops::Deref for User {
 
 impl Server {
     pub async fn start(flags: &[&str]) -> Server {
+        Server::start_after("", flags).await
+    }
+
+    /// `prelude` is a shell command that prepares the process, such as `ulimit`. A restart does without it.
+    pub async fn start_after(prelude: &str, flags: &[&str]) -> Server {
         let (folder, flags) =
             (TempDir::new().unwrap(), flags.iter().map(|&flag| flag.into()).collect::<Vec<_>>());
-        let (process, url, sign_in) = launch(folder.path(), &flags, &[]).await;
+        let (process, url, sign_in) = launch(folder.path(), prelude, &flags, &[]).await;
         let key = std::fs::read_to_string(folder.path().join("artel-data/admin-key")).unwrap();
         let admin = Client::new(Arc::new(RwLock::new(url))).with_bearer(key.trim());
         Server { process, folder, flags, env: Vec::new(), admin, sign_in }
@@ -98,6 +108,16 @@ impl Server {
 
     pub fn data(&self) -> PathBuf {
         self.folder.path().join("artel-data")
+    }
+
+    /// The administrator's way in for the light client of `artel bench`, until the next restart.
+    pub fn light(&self) -> artel_bench::Server {
+        let key = std::fs::read_to_string(self.data().join("admin-key")).unwrap();
+        artel_bench::Server::new(&self.url(), key.trim()).unwrap()
+    }
+
+    pub async fn metric(&self, name: &str) -> f64 {
+        soon("the metrics", self.light().metrics()).await.unwrap().get(name).unwrap()
     }
 
     /// SIGKILL.
@@ -117,7 +137,7 @@ impl Server {
         if self.process.try_wait().unwrap().is_none() {
             self.kill().await;
         }
-        let (process, url, sign_in) = launch(self.folder.path(), &self.flags, &self.env).await;
+        let (process, url, sign_in) = launch(self.folder.path(), "", &self.flags, &self.env).await;
         self.admin.point_at(url);
         (self.process, self.sign_in) = (process, sign_in);
     }
@@ -148,8 +168,17 @@ impl Server {
     }
 }
 
-async fn launch(folder: &Path, flags: &[String], env: &[(&str, String)]) -> (Child, String, Option<String>) {
+async fn launch(
+    folder: &Path,
+    prelude: &str,
+    flags: &[String],
+    env: &[(&str, String)],
+) -> (Child, String, Option<String>) {
     let mut command = artel(folder);
+    if !prelude.is_empty() {
+        command = isolated(Command::new("sh"), folder);
+        command.args(["-ec", &format!(r#"{prelude}; exec "$0" "$@""#), env!("CARGO_BIN_EXE_artel")]);
+    }
     command.args(["serve", "--listen", "127.0.0.1:0"]).args(flags).envs(env.iter().cloned());
     let mut process = command.stdout(Stdio::piped()).spawn().unwrap();
     // The greeting is one write, so its lines come together.
