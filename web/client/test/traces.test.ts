@@ -181,7 +181,7 @@ class Replay {
 
     const change = client.view?.takeChange(false);
     if (change) this.mirror?.apply(change);
-    if (client.view) this.mirror ??= new Mirror(this.file);
+    if (client.view) this.mirror ??= new Mirror(this.file, change?.created);
     if (change || line.do !== "flush") this.mirror?.check();
 
     for (const [id, object] of Object.entries(line.view)) {

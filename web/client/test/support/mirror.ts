@@ -25,8 +25,13 @@ export class Mirror {
   private readonly objects: Map<ObjectId, ArtelObject>;
   private readonly lists = new Map<ObjectId, readonly ObjectId[]>();
 
-  constructor(private readonly file: Readable) {
-    this.objects = new Map(objectsOf(file).map((object) => [object.id, object]));
+  /** `others` are there too at the start: those of the library whose parent is not known. */
+  constructor(
+    private readonly file: Readable,
+    others: readonly ObjectId[] = [],
+  ) {
+    const objects = [...objectsOf(file), ...others.flatMap((id) => file.get(id) ?? [])];
+    this.objects = new Map(objects.map((object) => [object.id, object]));
   }
 
   apply({ created, changed, moved, deleted }: Change): void {
