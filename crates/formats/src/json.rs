@@ -69,7 +69,7 @@ fn malformed(error: serde_json::Error) -> ImportError {
 
 /// Lenient readers: a value of another type counts as absent.
 pub(crate) trait Lenient {
-    /// Bounded, so that sums and products of such numbers stay finite.
+    /// Also one that is written as text. Bounded, so that sums and products of such numbers stay finite.
     fn number(&self) -> Option<f64>;
     fn list(&self) -> &[Json];
     fn word(&self) -> &str;
@@ -78,7 +78,8 @@ pub(crate) trait Lenient {
 
 impl Lenient for Json {
     fn number(&self) -> Option<f64> {
-        self.as_f64().map(|number| number.clamp(-1e12, 1e12))
+        let written = || self.as_str()?.trim().parse().ok().filter(|number: &f64| number.is_finite());
+        self.as_f64().or_else(written).map(|number| number.clamp(-1e12, 1e12))
     }
 
     fn list(&self) -> &[Json] {

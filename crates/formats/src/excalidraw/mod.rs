@@ -46,7 +46,7 @@ pub(crate) fn import(
         if source["isDeleted"] == true {
             continue;
         }
-        if !source["type"].is_string() || ["x", "y"].iter().any(|key| !source[key].is_number()) {
+        if !source["type"].is_string() || ["x", "y"].iter().any(|key| source[key].number().is_none()) {
             return Err(ImportError::Damaged(format!(
                 "element {} lacks a type, or numbers for x and y",
                 members.len() + 1

@@ -5,12 +5,12 @@ use serde_json::{Value as Json, json};
 use crate::{
     json::Lenient,
     matrix::Matrix,
+    outline::{self, rounded_box},
     props::{Props, camel_case, tidy},
     warnings::Warnings,
 };
 
-const NO_GEOMETRY: &str =
-    "Vectors have no outlines, and rotated layers no angle, unless the JSON is requested with geometry=paths";
+const NO_GEOMETRY: &str = "Vectors are drawn as their boxes, and rotated layers upright, unless the JSON is requested with geometry=paths";
 
 /// Each warning, with the fields that it is about.
 const DROPPED: [(&str, &[&str]); 7] = [
@@ -193,6 +193,13 @@ impl Layer<'_> {
             && matches!(kind, "VECTOR" | "BOOLEAN_OPERATION" | "STAR" | "REGULAR_POLYGON")
         {
             self.warnings.add(NO_GEOMETRY);
+            let radii = [props.number("cornerRadius") as f32; 4];
+            if let Some(path) =
+                rounded_box(size[0] as f32, size[1] as f32, radii).filter(|_| kind == "VECTOR")
+            {
+                props.set("fillGeometry", json!([{"path": outline::data(&path)}]));
+                props.set("geometrySize", size.map(tidy));
+            }
         }
         for key in ["fillGeometry", "strokeGeometry"] {
             let part = |part: &Json| {

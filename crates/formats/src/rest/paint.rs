@@ -37,7 +37,11 @@ impl Layer<'_> {
         match paint["type"].word() {
             "SOLID" => {
                 props.set("type", "solid");
-                props.set("color", color_of(&paint["color"])?);
+                let Some(color) = color_of(&paint["color"]) else {
+                    self.warnings.add("Fills and strokes with a malformed colour were dropped");
+                    return None;
+                };
+                props.set("color", color);
             }
             kind @ ("GRADIENT_LINEAR" | "GRADIENT_RADIAL" | "GRADIENT_ANGULAR" | "GRADIENT_DIAMOND") => {
                 let stops = paint["gradientStops"].list().iter().take(MOST_STOPS).filter_map(|stop| {

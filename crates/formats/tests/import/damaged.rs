@@ -74,7 +74,10 @@ fn a_foreign_file_is_called_what_it_is() {
         (&other_zip, "a zip archive without canvas.fig"),
         (b"hello", "a file of an unknown kind"),
     ] {
-        assert_eq!(message_of(file.into()), format!("this is {kind}, not a Figma, Excalidraw, SVG or Artel file that can be imported"));
+        assert_eq!(
+            message_of(file.into()),
+            format!("this is {kind}, not a Figma, Excalidraw, SVG or Artel file that can be imported")
+        );
     }
     assert_eq!(message_of(Vec::new()), "the file is empty");
 }

@@ -1,3 +1,4 @@
+mod archives;
 mod card;
 mod damaged;
 mod fixture;
@@ -5,7 +6,10 @@ mod instances;
 mod kiwi;
 mod layers;
 mod limits;
+mod other_samples;
+mod others;
 mod samples;
+mod svg;
 mod text;
 mod tree;
 mod writer;

@@ -6,7 +6,7 @@ use std::{collections::BTreeMap, path::PathBuf};
 use artel_document::{Document, Hash, Id, Object};
 use serde_json::{Value as Json, json};
 
-use crate::{props, try_import};
+use crate::{archives, props, try_import};
 
 #[test]
 fn every_sample_has_the_expected_pages_counts_and_texts() {
@@ -22,6 +22,7 @@ fn every_sample_has_the_expected_pages_counts_and_texts() {
         check_pages(&imported.document, facts);
         check_texts(&imported.document, facts);
         check_instances(&imported.document);
+        assert!(archives::unpack(archives::pack(&imported)).unwrap().0 == imported.document);
         assert_eq!(imported.assets.len(), facts["whole_file"]["distinct_images_with_bytes"]);
         assert!(imported.assets.iter().all(|asset| asset.hash == Hash::of(&asset.bytes)));
         let is_trouble = |warning: &&String| warning.contains("damaged") || warning.contains("does not know");
