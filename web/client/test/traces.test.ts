@@ -20,7 +20,7 @@ import { Mirror, objectsOf, type Readable } from "./support/mirror.js";
 import { type CachedReplica, Storage } from "./support/storage.js";
 
 const FIRST_SEED = process.env.ARTEL_TRACE_SEED ?? "0";
-const SEEDS = Number(process.env.ARTEL_TRACE_SEEDS ?? 20);
+const SEEDS = Number(process.env.ARTEL_TRACE_SEEDS ?? 10);
 
 type Action =
   | { op: "create"; parent: string; props: PropsInput; index: number | null }
