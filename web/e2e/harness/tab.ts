@@ -162,9 +162,10 @@ export class Tab {
     await this.press("Enter");
   }
 
-  #painted(): Promise<unknown> {
-    return this.page.evaluate(
+  async #painted(): Promise<void> {
+    await this.page.evaluate(
       () => new Promise((done) => requestAnimationFrame(() => requestAnimationFrame(done))),
     );
+    await this.page.waitForFunction(() => !document.querySelector('.canvas canvas[data-painted="false"]'));
   }
 }

@@ -52,7 +52,7 @@ test("two people edit an imported Figma file, through a crash of the server", as
     return { id, name: user.name };
   });
   const [ben] = await world.join(file, "Ben");
-  await ada.page.getByRole("button", { name: "Go to Ben" }).waitFor();
+  await ada.page.getByRole("button", { name: "Follow Ben" }).waitFor();
   expect((await ben.objects()).length).toBeGreaterThan(10);
 
   // Zoom to fit leaves a margin, so the top of the canvas is empty in any file.

@@ -8,9 +8,12 @@ import { CANVAS_OVERLAYS } from "../editor/chrome";
 import { LAYER, ORDER } from "../editor/commands";
 import { useEditor, useEditorState, useLayer } from "../editor/context";
 import type { Editor, EditorState } from "../editor/editor";
+import { followOthers } from "../editor/follow";
 import { CommandItems, MENU } from "../panels/CommandItems";
 import { Scene } from "../scene/scene";
 import { Splash } from "../ui/Splash";
+import { Following } from "./Following";
+import { takeFiles } from "./files";
 import { PointerInput } from "./input";
 
 export function Canvas(): ReactNode {
@@ -19,18 +22,22 @@ export function Canvas(): ReactNode {
   const view = useRef<HTMLDivElement>(null);
   const page = useLayer(useEditorState((state) => state.page));
   const loaded = useEditorState((state) => state.loaded);
-  const loadError = useEditorState((state) => state.loadError);
 
   useEffect(() => {
     if (!surface.current || !view.current) return;
     const input = new PointerInput(editor, surface.current);
     const stopDrawing = draw(editor, view.current);
+    const stopFollowing = followOthers(editor);
+    const leaving = new AbortController();
+    takeFiles(editor, surface.current, leaving.signal);
     const observer = new ResizeObserver(([entry]) => {
       if (entry) editor.resize({ width: entry.contentRect.width, height: entry.contentRect.height });
     });
     observer.observe(surface.current);
     return () => {
       observer.disconnect();
+      leaving.abort();
+      stopFollowing();
       stopDrawing();
       input.destroy();
     };
@@ -51,6 +58,7 @@ export function Canvas(): ReactNode {
           >
             <div ref={view} className="overlay" />
             {loaded && Object.entries(CANVAS_OVERLAYS).map(([name, Overlay]) => <Overlay key={name} />)}
+            <Following />
           </div>
         </ContextMenu.Trigger>
         <ContextMenu.Portal>
@@ -59,30 +67,57 @@ export function Canvas(): ReactNode {
           </ContextMenu.Content>
         </ContextMenu.Portal>
       </ContextMenu.Root>
-      {!loaded && (
-        <Splash title={loadError ? "This page cannot be loaded" : "Loading the page…"} busy={!loadError}>
-          {loadError && <p>{loadError}</p>}
-          {loadError && (
-            <button type="button" className="button" onClick={() => editor.showPage(editor.state.page)}>
-              Try again
-            </button>
-          )}
-        </Splash>
-      )}
+      {!loaded && <Loading />}
     </>
   );
 }
 
+/** Covers the canvas, unless the page can be looked at while it arrives. */
+function Loading(): ReactNode {
+  const editor = useEditor();
+  const loadError = useEditorState((state) => state.loadError);
+  const progress = useEditorState((state) => state.progress);
+  const bar = <progress aria-label="Loading the page" value={progress} />;
+  if (useEditorState((state) => isShown(editor, state)) && !loadError) {
+    return (
+      <div className="banner arriving">
+        <p>You can look around now, and edit once the page has loaded.</p>
+        {bar}
+      </div>
+    );
+  }
+  return (
+    <Splash title={loadError ? "This page cannot be loaded" : "Loading the page…"} busy={!loadError}>
+      {loadError ? <p>{loadError}</p> : bar}
+      {loadError && (
+        <button type="button" className="button" onClick={() => editor.showPage(editor.state.page)}>
+          Try again
+        </button>
+      )}
+    </Splash>
+  );
+}
+
+function isShown({ model }: Editor, { page, loaded }: EditorState): boolean {
+  return loaded || model.hasChildren(page);
+}
+
 /** The scene follows the editor's state directly, so a pan or an edit does not wait for React. */
-function draw({ file, model, store, state }: Editor, view: HTMLElement): () => void {
-  const scene = new Scene(view, file, model);
-  const follow = ({ page, loaded, camera, typing }: EditorState, before?: EditorState): void => {
-    if (page !== before?.page || loaded !== before.loaded) scene.show(loaded ? page : undefined);
-    if (camera !== before?.camera) scene.look(toScreen(camera));
+function draw(editor: Editor, view: HTMLElement): () => void {
+  const scene = new Scene(view, editor.file, editor.model);
+  let before: EditorState | undefined;
+  let shown: string | undefined;
+  const follow = (): void => {
+    const { state } = editor;
+    const { camera, viewport, typing } = state;
+    const page = isShown(editor, state) ? state.page : undefined;
+    if (page !== shown) scene.show(page);
+    if (camera !== before?.camera || viewport !== before.viewport) scene.look(toScreen(camera), viewport);
     if (typing !== before?.typing) scene.conceal(typeof typing === "string" ? typing : undefined);
+    [before, shown] = [state, page];
   };
-  follow(state);
-  const unsubscribe = store.subscribe(follow);
+  follow();
+  const unsubscribe = editor.store.subscribe(follow);
   return () => {
     unsubscribe();
     scene.destroy();

@@ -14,8 +14,8 @@ import {
 } from "../document/geometry";
 import type { Layer } from "../document/layer";
 import { toScreen } from "../editor/camera";
-import { useCanEdit, useEditor, useEditorState, usePeers } from "../editor/context";
-import { colorOf, whereabouts } from "../editor/presence";
+import { useCanEdit, useEditor, useEditorState } from "../editor/context";
+import { colorOf, usePresence, whereabouts } from "../editor/presence";
 
 /** Beyond this many, the box around them says enough. */
 const MOST_OUTLINES = 500;
@@ -29,10 +29,14 @@ const ROOM_FOR_EDGES = 20;
 
 /** Outlines of what is hovered and selected, here and by others, with the handles and the marquee. */
 export function Selection(): ReactNode {
-  const { model } = useEditor();
+  const { file, model } = useEditor();
   const { page, selection, hovered, marquee, camera, typing } = useEditorState((state) => state);
   const canEdit = useCanEdit();
-  const peers = usePeers();
+  // Cursors move all the time, and selections seldom.
+  usePresence((all) =>
+    all.map((peer) => `${whereabouts(peer).page} ${whereabouts(peer).selection}`).join("|"),
+  );
+  const peers = file.presence.others;
   const view = toScreen(camera);
   const selected = model.layers(selection);
   const joint = model.jointOutline(selected);

@@ -55,7 +55,8 @@ export class PointerInput {
   }
 
   get #tool(): Tool {
-    if (this.#spaceHeld) return handTool;
+    // A page that is still arriving can only be looked at.
+    if (this.#spaceHeld || !this.#editor.state.loaded) return handTool;
     const { state, canEdit } = this.#editor;
     return TOOLS.find(({ id, edits }) => id === state.tool && (canEdit || !edits)) ?? moveTool;
   }
@@ -77,11 +78,12 @@ export class PointerInput {
 
   readonly #down = (event: PointerEvent): void => {
     const editor = this.#editor;
-    if (this.#press || isOnControl(event) || !editor.state.loaded) return;
+    if (this.#press || isOnControl(event)) return;
     // A field commits when it loses focus, which must come before the selection changes.
     this.#surface.focus();
     const start = this.#read(event);
-    if (event.button === RIGHT) moveTool.press(editor, { ...start, handle: undefined });
+    if (event.button === RIGHT && editor.state.loaded)
+      moveTool.press(editor, { ...start, handle: undefined });
     if (event.button !== LEFT && event.button !== MIDDLE) return;
     this.#surface.setPointerCapture(event.pointerId);
     const gesture = editor.file.gesture();

@@ -9,6 +9,8 @@ const scratch = document.createElement("canvas").getContext("2d");
 export function layersAt(model: Model, parent: string, point: Point, slack: number): Layer[] {
   for (const layer of model.children(parent).reverse()) {
     if (layer.hidden || layer.locked) continue;
+    const extent = model.drawnExtent(layer.id);
+    if (extent && !contains(extent, point, slack)) continue;
     const local = apply(invert(layer.matrix), point);
     const stroke = asList(layer.props.strokes).length > 0 ? asNumber(layer.props.strokeWidth, 1, 0) : 0;
     const near = contains(model.box(layer), local, slack + stroke / 2);

@@ -9,6 +9,8 @@ export class Model {
   revision = 0;
   /** Rises when layers come, go or move. */
   structure = 0;
+  /** Around all that a layer draws, in its parent's coordinates, where the scene knows it. */
+  drawnExtent: (id: string) => Box | undefined = () => undefined;
 
   readonly #file: ArtelFile;
   readonly #layers = new WeakMap<ArtelObject, { layer: Layer; source: ArtelObject | undefined }>();

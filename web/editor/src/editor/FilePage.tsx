@@ -26,7 +26,8 @@ export function FilePage({ id }: { id: string }): ReactNode {
     const leaving = new AbortController();
     const { signal } = leaving;
     const timer = setTimeout(() => setSlow(true), PATIENCE_MS);
-    openFile({ file: id, signal }).then(
+    const page = new URLSearchParams(location.search).get("page") ?? undefined;
+    openFile({ file: id, page, signal }).then(
       (file) => (signal.aborted ? file.close() : setEditor(start(file, signal))),
       (error: unknown) => signal.aborted || setFailure({ error }),
     );

@@ -1,4 +1,4 @@
-import type { ArtelFile, Peer } from "@artel/client";
+import type { ArtelFile } from "@artel/client";
 import { type Context, createContext, useCallback, useContext, useSyncExternalStore } from "react";
 import { useStore } from "zustand";
 import type { Layer } from "../document/layer";
@@ -37,10 +37,4 @@ export function useFileState<T>(pick: (file: ArtelFile) => T): T {
 export function useCanEdit(): boolean {
   const editor = useEditor();
   return useFileState(() => editor.canEdit);
-}
-
-export function usePeers(): readonly Peer[] {
-  const { file } = useEditor();
-  const subscribe = useCallback((changed: () => void) => file.on("presence", changed), [file]);
-  return useSyncExternalStore(subscribe, () => file.presence.others);
 }

@@ -12,6 +12,12 @@ export interface EditorState {
   page: string;
   /** False until the page's objects have arrived. */
   loaded: boolean;
+  /** How much of the page has arrived, from 0 to 1. */
+  progress: number;
+  /** The peer whose view this tab shows. */
+  following: string | undefined;
+  /** When this tab asked everyone to follow it. */
+  presenting: number | undefined;
   loadError: string | undefined;
   /** Layers of the page, none inside another. */
   selection: readonly string[];
@@ -52,6 +58,9 @@ export class Editor {
     this.store = createStore<EditorState>(() => ({
       page: "",
       loaded: false,
+      progress: 0,
+      following: undefined,
+      presenting: undefined,
       loadError: undefined,
       selection: [],
       hovered: undefined,
@@ -125,6 +134,7 @@ export class Editor {
     this.update({
       page,
       loaded: false,
+      progress: 0,
       loadError: undefined,
       selection: [],
       hovered: undefined,
@@ -136,7 +146,12 @@ export class Editor {
     else url.searchParams.set("page", page);
     history.replaceState(history.state, "", url.href.replace(/(?<=[?&]page=\d+)%3A/, ":"));
     try {
-      await this.file.loadPage(page);
+      const onProgress = (progress: number): void => {
+        if (this.state.page !== page) return;
+        this.update({ progress });
+        this.#fitOnce();
+      };
+      await this.file.loadPage(page, { onProgress });
       if (this.state.page !== page) return;
       this.update({ loaded: true });
       this.#fitOnce();
@@ -170,9 +185,13 @@ export class Editor {
   }
 
   #fitOnce(): void {
-    if (!this.#unfitted || !this.state.loaded || this.state.viewport.width === 0) return;
+    const { page, loaded, viewport, following } = this.state;
+    if (!this.#unfitted || viewport.width === 0) return;
+    // A huge page is shown while it arrives, beginning with its first layer.
+    const first = loaded ? [] : this.model.layers(this.file.children(page).slice(0, 1));
+    if (!loaded && first.length === 0) return;
     this.#unfitted = false;
-    this.zoomToFit([], 1);
+    if (!following) this.zoomToFit(first, 1);
   }
 
   /** The panels follow once for a burst of changes. */

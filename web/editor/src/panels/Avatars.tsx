@@ -1,46 +1,69 @@
 import type { Peer } from "@artel/client";
+import { DropdownMenu } from "radix-ui";
 import type { ReactNode } from "react";
-import { useEditor, usePeers } from "../editor/context";
-import type { Editor } from "../editor/editor";
-import { colorOf, whereabouts } from "../editor/presence";
+import { useEditor, useEditorState } from "../editor/context";
+import { colorOf, usePresence } from "../editor/presence";
 import { Tip } from "../ui/IconButton";
+import { MENU } from "./CommandItems";
 
 const MOST_SHOWN = 5;
 
 export function Avatars(): ReactNode {
   const editor = useEditor();
-  const peers = usePeers();
-  const { user } = editor.file;
+  const following = useEditorState((state) => state.following);
+  const presenting = useEditorState((state) => state.presenting);
+  // Only arrivals and departures matter here, not the twenty moves a second.
+  usePresence((peers) => peers.map(({ id }) => id).join());
+  const { user, presence } = editor.file;
+  const peers = presence.others;
   const rest = peers.slice(MOST_SHOWN);
+  const follow = ({ id }: Peer): void =>
+    editor.update({ following: id === following ? undefined : id, presenting: undefined });
+  const present = (): void =>
+    editor.update({ presenting: presenting ? undefined : Date.now(), following: undefined });
   return (
     <div className="avatars">
       {rest.length > 0 && (
-        <Tip
-          text={rest
-            .slice(0, 20)
-            .map((peer) => peer.user.name)
-            .join(", ")}
-        >
-          <span className="avatar">+{rest.length}</span>
-        </Tip>
+        <DropdownMenu.Root modal={false}>
+          <DropdownMenu.Trigger className="avatar" aria-label={`${rest.length} more people`}>
+            +{rest.length}
+          </DropdownMenu.Trigger>
+          <DropdownMenu.Portal>
+            <DropdownMenu.Content {...MENU} sideOffset={6} style={{ maxHeight: "60vh", overflowY: "auto" }}>
+              {rest.map((peer) => (
+                <DropdownMenu.Item key={peer.id} onSelect={() => follow(peer)}>
+                  {peer.id === following ? "Stop following" : "Follow"} {peer.user.name}
+                </DropdownMenu.Item>
+              ))}
+            </DropdownMenu.Content>
+          </DropdownMenu.Portal>
+        </DropdownMenu.Root>
       )}
       {peers.slice(0, MOST_SHOWN).map((peer) => (
-        <Tip key={peer.id} text={peer.user.name}>
+        <Tip key={peer.id} text={`Follow ${peer.user.name}`}>
           <button
             type="button"
             className="avatar"
-            aria-label={`Go to ${peer.user.name}`}
+            aria-label={`Follow ${peer.user.name}`}
+            aria-pressed={peer.id === following}
             style={{ background: colorOf(peer.user) }}
-            onClick={() => visit(editor, peer)}
+            onClick={() => follow(peer)}
           >
             {initial(peer.user.name)}
           </button>
         </Tip>
       ))}
-      <Tip text={`${user.name} (you)`}>
-        <span className="avatar" style={{ background: colorOf(user) }}>
+      <Tip text={`${user.name} (you). Click to have everyone follow you.`}>
+        <button
+          type="button"
+          className="avatar"
+          aria-label="Follow me"
+          aria-pressed={presenting !== undefined}
+          style={{ background: colorOf(user) }}
+          onClick={present}
+        >
           {initial(user.name)}
-        </span>
+        </button>
       </Tip>
     </div>
   );
@@ -48,20 +71,4 @@ export function Avatars(): ReactNode {
 
 function initial(name: string): string {
   return ([...name.trim()][0] ?? "?").toUpperCase();
-}
-
-async function visit(editor: Editor, peer: Peer): Promise<void> {
-  const { page, cursor, selection } = whereabouts(peer);
-  if (!editor.file.pages.some(({ id }) => id === page)) return;
-  if (page !== editor.state.page) await editor.showPage(page);
-  const { camera, viewport } = editor.state;
-  if (cursor) {
-    const [x, y] = [
-      viewport.width / 2 - cursor.x * camera.zoom,
-      viewport.height / 2 - cursor.y * camera.zoom,
-    ];
-    editor.update({ camera: { ...camera, x, y } });
-  } else {
-    editor.zoomToFit(editor.model.layers(selection), 1);
-  }
 }

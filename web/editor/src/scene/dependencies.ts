@@ -1,15 +1,14 @@
-/** Which drawn layers must be redrawn when an object, an image or a font changes. */
-export class Dependencies {
-  readonly #users = new Map<string, Set<string>>();
-  readonly #sources = new Map<string, ReadonlySet<string>>();
+/** Who must be redrawn when an object or an image changes. */
+export class Dependencies<User> {
+  readonly #users = new Map<string, Set<User>>();
+  readonly #sources = new Map<User, Set<string>>();
 
-  set(user: string, sources: ReadonlySet<string>): void {
-    this.delete(user);
-    if (sources.size > 0) this.#sources.set(user, sources);
-    for (const source of sources) this.#users.set(source, (this.#users.get(source) ?? new Set()).add(user));
+  add(user: User, source: string): void {
+    this.#sources.set(user, (this.#sources.get(user) ?? new Set()).add(source));
+    this.#users.set(source, (this.#users.get(source) ?? new Set()).add(user));
   }
 
-  delete(user: string): void {
+  delete(user: User): void {
     for (const source of this.#sources.get(user) ?? []) {
       const users = this.#users.get(source);
       users?.delete(user);
@@ -18,7 +17,7 @@ export class Dependencies {
     this.#sources.delete(user);
   }
 
-  usersOf(source: string): Iterable<string> {
+  usersOf(source: string): Iterable<User> {
     return this.#users.get(source) ?? [];
   }
 

@@ -37,3 +37,11 @@ export function readEffects(layer: Layer): Effects {
   }
   return effects;
 }
+
+/** How far the shadows and the blur go beyond what causes them. */
+export function effectsReach({ shadows, blur }: Effects): number {
+  const reaches = shadows.map(
+    (each) => Math.hypot(each.x, each.y) + each.blur * 1.5 + Math.max(0, each.spread),
+  );
+  return blur * 1.5 + Math.max(0, ...reaches);
+}

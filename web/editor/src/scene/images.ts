@@ -1,65 +1,156 @@
 import type { ArtelFile } from "@artel/client";
-
-export interface Picture {
-  url: string;
-  /** A blob URL has no suffix, and Leafer needs to know whether the image may have holes. */
-  format: "jpg" | "png";
-}
+import type { Size } from "../document/geometry";
+import type { Picture } from "./brush";
 
 /** The name of the browser cache that holds the images that were seen. */
 export const IMAGE_CACHE = "artel-images";
 
-const HASH = /^[0-9a-f]{64}$/;
-const LONGEST_WAIT_MS = 30_000;
+export const HASH = /^[0-9a-f]{64}$/;
+/** The longer side of each size that the server makes, and then the original. */
+const SIDES = [128, 512, 2048, Infinity];
+const PARALLEL = 4;
+const [FIRST_WAIT_MS, LONGEST_WAIT_MS] = [1000, 30_000];
+/** Decoded, at four bytes each. */
+const MOST_PIXELS = 96e6;
+/** An image that was drawn this recently is kept even so, or a crowded view would never settle. */
+const IN_USE_MS = 2000;
 
-/** A file's images. Each is fetched once, retried until it comes, and kept for use offline. */
+interface Entry {
+  bitmap?: ImageBitmap;
+  /** Which of the sizes `bitmap` is; 0 for none. */
+  side: number;
+  wanted: number;
+  usedAt: number;
+  /** It is being fetched, or is waiting to be tried again. */
+  busy: boolean;
+  wait: number;
+}
+
+/** A file's images, each fetched when it is first drawn and at the size at which it is drawn. */
 export class Images {
   readonly #file: ArtelFile;
-  readonly #arrived: (hash: string) => void;
-  readonly #pictures = new Map<string, Picture | undefined>();
-  #closed = false;
+  readonly #redraw: (hash: string) => void;
+  readonly #signal: AbortSignal;
+  readonly #entries = new Map<string, Entry>();
+  readonly #queue = new Map<string, Entry>();
+  #running = 0;
 
-  constructor(file: ArtelFile, arrived: (hash: string) => void) {
+  /** After `redraw`, whoever still shows the image asks again. So only images in view are retried. */
+  constructor(file: ArtelFile, redraw: (hash: string) => void, signal: AbortSignal) {
     this.#file = file;
-    this.#arrived = arrived;
+    this.#redraw = redraw;
+    this.#signal = signal;
+    signal.addEventListener("abort", () => {
+      for (const { bitmap } of this.#entries.values()) bitmap?.close();
+    });
   }
 
-  get(hash: string): Picture | undefined {
-    if (!this.#pictures.has(hash) && HASH.test(hash)) {
-      this.#pictures.set(hash, undefined);
-      void this.#load(hash, 1000);
+  /** The best that there is for now. `needed` gives the longer side in pixels, given the image's shape. */
+  get(hash: string, needed: (known: Size | undefined) => number): Picture | undefined {
+    if (!HASH.test(hash)) return undefined;
+    const entry = this.#entries.get(hash) ?? {
+      side: 0,
+      wanted: 0,
+      usedAt: 0,
+      busy: false,
+      wait: FIRST_WAIT_MS,
+    };
+    this.#entries.set(hash, entry);
+    entry.usedAt = performance.now();
+    const { bitmap } = entry;
+    const pixels = needed(bitmap);
+    const side = SIDES.find((each) => each >= pixels) ?? Infinity;
+    if (side > entry.side && !entry.busy) {
+      entry.wanted = this.#queue.has(hash) ? Math.max(entry.wanted, side) : side;
+      this.#queue.set(hash, entry);
+      queueMicrotask(() => this.#next());
     }
-    return this.#pictures.get(hash);
+    return bitmap && { source: bitmap, width: bitmap.width, height: bitmap.height };
   }
 
-  close(): void {
-    this.#closed = true;
-    for (const picture of this.#pictures.values()) if (picture) URL.revokeObjectURL(picture.url);
-  }
-
-  async #load(hash: string, wait: number): Promise<void> {
-    const blob = await this.#fetch(hash).catch(() => undefined);
-    if (this.#closed) return;
-    if (blob) {
-      this.#pictures.set(hash, {
-        url: URL.createObjectURL(blob),
-        format: blob.type === "image/jpeg" ? "jpg" : "png",
+  /** The one that was drawn last goes first: the others may have left the view. */
+  #next(): void {
+    while (this.#running < PARALLEL && this.#queue.size > 0 && !this.#signal.aborted) {
+      const [hash, entry] = [...this.#queue].reduce((a, b) => (b[1].usedAt > a[1].usedAt ? b : a));
+      this.#queue.delete(hash);
+      this.#running++;
+      void this.#load(hash, entry).finally(() => {
+        this.#running--;
+        this.#next();
       });
-      this.#arrived(hash);
-    } else {
-      setTimeout(() => this.#closed || this.#load(hash, Math.min(wait * 2, LONGEST_WAIT_MS)), wait);
     }
   }
 
-  async #fetch(hash: string): Promise<Blob> {
-    // Signed addresses change, so the key is our own. It names the file: a hash alone gives no access.
-    const key = `/files/${this.#file.id}/images/${hash}`;
-    // The cache is missing on plain HTTP and may be denied or full; the image is shown all the same.
-    const cache = await globalThis.caches?.open(IMAGE_CACHE).catch(() => undefined);
-    const kept = await cache?.match(key).catch(() => undefined);
-    if (kept) return kept.blob();
-    const blob = await this.#file.loadAsset(hash);
-    await cache?.put(key, new Response(blob)).catch(() => undefined);
+  async #load(hash: string, entry: Entry): Promise<void> {
+    const side = entry.wanted;
+    const ready = (): void => {
+      entry.busy = false;
+      this.#redraw(hash);
+    };
+    entry.busy = true;
+    try {
+      await this.#adopt(entry, side, await this.#fetch(hash, side));
+      entry.wait = FIRST_WAIT_MS;
+      ready();
+    } catch {
+      setTimeout(ready, entry.wait);
+      entry.wait = Math.min(entry.wait * 2, LONGEST_WAIT_MS);
+      // Offline, any size that was seen before is better than none.
+      for (const other of SIDES.toReversed()) {
+        const kept = entry.bitmap ? undefined : await this.#kept(hash, other);
+        if (kept) await this.#adopt(entry, other, kept).then(() => this.#redraw(hash), noop);
+      }
+    }
+  }
+
+  async #adopt(entry: Entry, side: number, blob: Blob): Promise<void> {
+    const bitmap = await createImageBitmap(blob);
+    (this.#signal.aborted ? bitmap : entry.bitmap)?.close();
+    entry.bitmap = bitmap;
+    // Nothing is scaled up or cut to another size, so one that differs from what was asked for is the original.
+    entry.side = Math.max(bitmap.width, bitmap.height) === side ? side : Infinity;
+    this.#trim();
+  }
+
+  #trim(): void {
+    const pixelsOf = ({ bitmap }: Entry): number => (bitmap ? bitmap.width * bitmap.height : 0);
+    const entries = [...this.#entries.values()];
+    let total = entries.reduce((sum, entry) => sum + pixelsOf(entry), 0);
+    if (total <= MOST_PIXELS) return;
+    for (const entry of entries.sort((a, b) => a.usedAt - b.usedAt)) {
+      if (total <= MOST_PIXELS || performance.now() - entry.usedAt < IN_USE_MS) return;
+      if (entry.busy) continue;
+      total -= pixelsOf(entry);
+      entry.bitmap?.close();
+      entry.bitmap = undefined;
+      entry.side = 0;
+    }
+  }
+
+  async #fetch(hash: string, side: number): Promise<Blob> {
+    const kept = await this.#kept(hash, side);
+    if (kept) return kept;
+    const blob = await this.#file.loadAsset(hash, side === Infinity ? {} : { width: side });
+    await (await openCache())?.put(this.#key(hash, side), new Response(blob)).catch(noop);
     return blob;
   }
+
+  async #kept(hash: string, side: number): Promise<Blob | undefined> {
+    const response = await (await openCache())?.match(this.#key(hash, side)).catch(noop);
+    return response?.blob().catch(noop);
+  }
+
+  /** Signed addresses change, so the key is our own. It names the file: a hash alone gives no access. */
+  #key(hash: string, side: number): string {
+    return `/files/${this.#file.id}/images/${hash}/${side}`;
+  }
+}
+
+/** The cache is missing on plain HTTP and may be denied or full; images are shown all the same. */
+export async function openCache(): Promise<Cache | undefined> {
+  return globalThis.caches?.open(IMAGE_CACHE).catch(noop);
+}
+
+function noop(): undefined {
+  return undefined;
 }

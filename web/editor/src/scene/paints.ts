@@ -1,30 +1,19 @@
-import type { IBlendMode, IPaint, IUnitPointData } from "leafer-ui";
-import { type Box, distance, type Point, type Size } from "../document/geometry";
+import type { IPaint, IUnitPointData } from "leafer-ui";
 import {
-  asChoice,
-  asColor,
-  asFields,
-  asList,
-  asNumber,
-  asPair,
-  asString,
-  type Fields,
-  fade,
-} from "../document/values";
-import type { Picture } from "./images";
+  type Box,
+  compose,
+  distance,
+  invert,
+  type Matrix,
+  multiply,
+  type Point,
+  type Size,
+  scaling,
+  translation,
+} from "../document/geometry";
+import { alphaOf, asColor, asFields, asList, asNumber, asPair, type Fields, fade } from "../document/values";
 
-/** Gives nothing until the image has arrived. */
-export type PictureSource = (hash: string) => Picture | undefined;
-
-export interface PaintTarget {
-  /** The layer's size, of which gradients and crops are fractions. */
-  size: Size;
-  /** The bounds of what is painted, which Leafer measures from. */
-  bounds: () => Box;
-  picture: PictureSource;
-}
-
-const BLEND_MODES: readonly IBlendMode[] = [
+const BLEND_MODES: readonly GlobalCompositeOperation[] = [
   "multiply",
   "screen",
   "overlay",
@@ -41,53 +30,62 @@ const BLEND_MODES: readonly IBlendMode[] = [
   "color",
   "luminosity",
 ];
+const GRADIENTS: readonly unknown[] = ["linear", "radial", "angular", "diamond"];
+/** For an image whose average colour is not known. */
 const AWAITED_IMAGE = "#8c8c8c33";
 
-export function blendMode(value: unknown): IBlendMode | undefined {
-  return BLEND_MODES.find((mode) => mode === value);
+export function blendMode(value: unknown): GlobalCompositeOperation | undefined {
+  return value === undefined ? undefined : BLEND_MODES.find((mode) => mode === value);
 }
 
-/** One plain colour comes back as a string, which Leafer draws on a faster path. */
-export function toPaints(stored: unknown, target: PaintTarget): string | IPaint[] | undefined {
-  const paints = asList(stored).flatMap((entry) => {
-    const fields = asFields(entry);
-    const paint = fields.hidden === true ? undefined : toPaint(fields, target);
-    return paint ? [{ ...paint, blendMode: blendMode(fields.blendMode) }] : [];
-  });
-  const [first] = paints;
-  if (paints.length === 1 && first?.type === "solid" && !first.blendMode) return first.color as string;
-  return first && paints;
+export function visiblePaints(stored: unknown): Fields[] {
+  return asList(stored)
+    .map(asFields)
+    .filter((paint) => paint.hidden !== true);
 }
 
-function toPaint(paint: Fields, target: PaintTarget): IPaint | undefined {
+export function isGradient({ type }: Fields): boolean {
+  return GRADIENTS.includes(type);
+}
+
+export function isMedia({ type }: Fields): boolean {
+  return type === "image" || type === "video";
+}
+
+/** With the paint's opacity. Empty if the paint is malformed or of an unknown type. */
+export function averageColor(paint: Fields): string {
+  let color = "";
+  if (paint.type === "solid") color = asColor(paint.color, "");
+  else if (isMedia(paint)) color = asColor(paint.color, AWAITED_IMAGE);
+  else if (isGradient(paint))
+    color = mix(asList(paint.stops).map((stop) => asColor(asFields(stop).color, "#00000000")));
+  return color && fade(color, asNumber(paint.opacity, 1, 0, 1));
+}
+
+function mix(colors: readonly string[]): string {
+  if (colors.length === 0) return "";
+  const weight = colors.reduce((sum, color) => sum + alphaOf(color), 0);
+  const channel = (at: number): string => {
+    const total = colors.reduce(
+      (sum, color) => sum + Number.parseInt(color.slice(at, at + 2), 16) * alphaOf(color),
+      0,
+    );
+    return Math.round(total / (weight || 1))
+      .toString(16)
+      .padStart(2, "0");
+  };
+  return fade(`#${[1, 3, 5].map(channel).join("")}`, weight / colors.length);
+}
+
+/** `size` is the layer's, of which a gradient's points are fractions. Leafer measures from `box`. */
+export function toGradient(paint: Fields, size: Size, box: Box): IPaint {
   const opacity = asNumber(paint.opacity, 1, 0, 1);
-  switch (paint.type) {
-    case "solid": {
-      const color = asColor(paint.color, "");
-      return color ? { type: "solid", color: fade(color, opacity) } : undefined;
-    }
-    case "linear":
-    case "radial":
-    case "angular":
-    case "diamond":
-      return gradient(paint, opacity, target);
-    case "image":
-      return image(paint, opacity, target);
-    default:
-      return undefined;
-  }
-}
-
-function gradient(paint: Fields, opacity: number, { size, bounds }: PaintTarget): IPaint | undefined {
   const stops = asList(paint.stops)
     .map(asFields)
     .map(({ offset, color }) => ({
       offset: asNumber(offset, 0, 0, 1),
       color: fade(asColor(color, "#00000000"), opacity),
     }));
-  if (stops.length === 0) return undefined;
-
-  const box = bounds();
   const place = ({ x, y }: Point): IUnitPointData => ({
     type: "px",
     x: x * size.width - box.x,
@@ -117,25 +115,42 @@ function gradient(paint: Fields, opacity: number, { size, bounds }: PaintTarget)
   return { type: paint.type === "angular" ? "angular" : "radial", from, to, stretch, stops };
 }
 
-function image(paint: Fields, opacity: number, { size, bounds, picture }: PaintTarget): IPaint {
-  const found = picture(asString(paint.hash));
-  if (!found) return { type: "solid", color: AWAITED_IMAGE };
-  const rotation = Math.round(asNumber(paint.rotation) / 90) * 90;
-  const common = { type: "image", ...found, opacity, rotation } as const;
-  switch (asChoice(paint.fit, ["fill", "fit", "crop", "tile"], "fill")) {
-    case "fill":
-      return { ...common, mode: "cover" };
-    case "fit":
-      return { ...common, mode: "fit" };
-    case "tile":
-      return { ...common, mode: "repeat", scale: asNumber(paint.scale, 1, 0.01, 100) };
-    case "crop": {
-      const [a, , , d, e, f] = asList(paint.transform);
-      const width = size.width / asNumber(a, 1, 0.001);
-      const height = size.height / asNumber(d, 1, 0.001);
-      const box = bounds();
-      const offset = { x: -asNumber(e) * width - box.x, y: -asNumber(f) * height - box.y };
-      return { ...common, mode: "clip", rotation: 0, size: { width, height }, offset };
-    }
+/** From a picture's pixels to the coordinates of the layer that it fills. */
+export function pictureMatrix(paint: Fields, picture: Size, layer: Size): Matrix {
+  if (paint.fit === "crop") {
+    const [a, b, c, d, e, f] = asList(paint.transform);
+    const crop = {
+      a: asNumber(a, 1),
+      b: asNumber(b),
+      c: asNumber(c),
+      d: asNumber(d, 1),
+      e: asNumber(e),
+      f: asNumber(f),
+    };
+    const toUnit = scaling(1 / picture.width, 1 / picture.height);
+    return multiply(scaling(layer.width, layer.height), multiply(invert(crop), toUnit));
   }
+  const quarters = Math.round(asNumber(paint.rotation) / 90);
+  const turn = compose({ x: 0, y: 0, rotation: quarters * 90, skew: 0, mirrored: false });
+  if (paint.fit === "tile") {
+    const scale = asNumber(paint.scale, 1, 0.01, 100);
+    return multiply(turn, scaling(scale, scale));
+  }
+  const [width, height] =
+    quarters % 2 === 0 ? [picture.width, picture.height] : [picture.height, picture.width];
+  const scale = (paint.fit === "fit" ? Math.min : Math.max)(layer.width / width, layer.height / height);
+  const centred = multiply(
+    scaling(scale, scale),
+    translation({ x: -picture.width / 2, y: -picture.height / 2 }),
+  );
+  return multiply({ ...turn, e: layer.width / 2, f: layer.height / 2 }, centred);
+}
+
+/** How long the picture's longer side is on the layer. Until its shape is known, it is taken to be the layer's. */
+export function pictureSide(paint: Fields, known: Size | undefined, layer: Size): number {
+  // A tile's size is given by the original's pixels.
+  if (paint.fit === "tile") return Infinity;
+  const picture = known ?? { width: layer.width || 1, height: layer.height || 1 };
+  const { a, b, c, d } = pictureMatrix(paint, picture, layer);
+  return Math.max(Math.hypot(a, b), Math.hypot(c, d)) * Math.max(picture.width, picture.height);
 }

@@ -4,6 +4,12 @@ import type { Box, Matrix } from "../document/geometry";
 /** Leafer's path data: each command's number, then its coordinates. */
 export type PathData = number[];
 
+/** SVG path data, scaled and shifted. */
+export interface Piece {
+  text: string;
+  matrix: Matrix;
+}
+
 const { M, L, C, Q, Z } = PathCommandMap;
 const POINTS = new Map([
   [M, 1],
@@ -17,6 +23,25 @@ const MOST_CACHED = 20_000;
 
 /** Glyphs and the geometry of components repeat many times on a page. */
 const parsed = new Map<string, PathData>();
+const glyphs = new Map<string, Path2D>();
+
+/** The browser parses path data many times faster than a script can. */
+export function nativePath(pieces: readonly Piece[]): Path2D {
+  const [only] = pieces;
+  const { a, d, e, f } = only?.matrix ?? {};
+  if (only && pieces.length === 1 && a === 1 && d === 1 && !e && !f) return new Path2D(only.text);
+  const path = new Path2D();
+  for (const { text, matrix } of pieces) {
+    let piece = glyphs.get(text);
+    if (!piece) {
+      piece = new Path2D(text);
+      if (glyphs.size >= MOST_CACHED) glyphs.clear();
+      glyphs.set(text, piece);
+    }
+    path.addPath(piece, matrix);
+  }
+  return path;
+}
 
 /** Empty if the text is no path. The result is shared: don't change it. */
 export function parsePath(text: string): PathData {

@@ -1,204 +1,172 @@
 import type { ArtelFile, Change } from "@artel/client";
-import { Group, type IGroup, type IUI, Leafer } from "leafer-ui";
-import type { Matrix } from "../document/geometry";
-import { deriveInstance } from "../document/instance";
-import { hidesChildren, type Layer } from "../document/layer";
+import { IDENTITY, invert, type Matrix, multiply, type Size, scaling } from "../document/geometry";
 import type { Model } from "../document/model";
-import { Dependencies } from "./dependencies";
+import { asString } from "../document/values";
+import { transformed } from "./boxes";
+import { Fonts } from "./fonts";
 import { Images } from "./images";
-import { Container, drawDerived, drawLeaf } from "./nodes";
-import type { PictureSource } from "./paints";
+import type { Item } from "./item";
+import { Painter, type PictureSource } from "./painter";
+import { pictureSide } from "./paints";
+import { Surface } from "./surface";
+import { EVERYWHERE, Tree } from "./tree";
+import { Videos } from "./videos";
 
-interface Drawn {
-  layer: Layer;
-  node: IUI;
-  container?: Container;
-  children?: Set<string>;
-}
+/** How long a frame may paint, in ms: while the camera moves, once it rests, and to show an edit whole. */
+const BUDGET = { moving: 5, resting: 24, edit: 12 };
+/** After this long without a move, the camera is at rest. */
+const REST_MS = 120;
+const MEASURING_MS = 3;
+/** A frame draws this many layers however long they take, so a simple page never appears in pieces. */
+const LEAST_WORK = 200;
+/** How often a page that is still arriving is searched for what is new. */
+const RELIST_MS = 200;
 
-/** Removing a node searches its siblings, so past this many it is quicker to start again. */
-const MOST_REMOVALS = 2000;
-
-/** Keeps a Leafer tree equal to one page of the document. */
+/** Keeps a canvas showing one page of the document, with a bounded amount of work in each frame. */
 export class Scene {
   readonly #file: ArtelFile;
   readonly #model: Model;
-  readonly #leafer: Leafer;
-  readonly #root: IGroup = new Group();
+  readonly #surface = new Surface();
   readonly #images: Images;
-  readonly #drawn = new Map<string, Drawn>();
-  readonly #dependencies = new Dependencies();
-  /** Layers that came, went or changed place; whose properties changed; whose sources changed. */
-  readonly #displaced = new Set<string>();
-  readonly #changed = new Set<string>();
-  readonly #stale = new Set<string>();
+  readonly #videos: Videos;
+  readonly #fonts: Fonts;
+  /** Who has drawn each image or video since it last changed. */
+  readonly #viewers = new Map<string, Set<Item>>();
   readonly #stop = new AbortController();
-  #page: string | undefined;
+  #shown: { tree: Tree; painter: Painter } | undefined;
+  #camera = IDENTITY;
+  #size: Size = { width: 0, height: 0 };
   #concealed: string | undefined;
-  #scheduled = false;
+  #frame = 0;
+  #movedAt = 0;
+  #relistedAt = 0;
 
   constructor(view: HTMLElement, file: ArtelFile, model: Model) {
     this.#file = file;
     this.#model = model;
-    this.#leafer = new Leafer({ view, hittable: false, maxFPS: 0 });
-    this.#leafer.add(this.#root);
-    this.#images = new Images(file, (hash) => this.#redrawUsersOf(hash));
     const { signal } = this.#stop;
-    signal.addEventListener("abort", file.on("change", this.#note));
-    document.fonts.addEventListener("loadingdone", this.#relayText, { signal });
+    this.#images = new Images(file, this.#redrawViewers, signal);
+    this.#videos = new Videos(file, this.#redrawViewers, signal);
+    this.#fonts = new Fonts(file, this.#fontsChanged, signal);
+    model.drawnExtent = (id) => this.#shown?.tree.find(id)?.extent;
+    view.append(this.#surface.sheet.element);
+    signal.addEventListener("abort", file.on("change", this.#changed));
+    document.fonts.addEventListener("loadingdone", this.#fontsChanged, { signal });
+    this.#surface.sheet.element.addEventListener("contextrestored", () => this.#rebuild(), { signal });
   }
 
   show(page: string | undefined): void {
-    this.#page = page;
-    this.#root.clear();
-    this.#drawn.clear();
-    this.#dependencies.clear();
-    if (page) this.#fill(page);
+    this.#build(page);
+    this.#surface.clear();
+    this.#request();
   }
 
-  /** Sets the transform from the page to the screen. */
-  look({ a, e, f }: Matrix): void {
-    this.#root.set({ x: e, y: f, scaleX: a, scaleY: a });
+  /** Sets the transform from the page to the screen, and the screen's size. */
+  look(camera: Matrix, size: Size): void {
+    // The first view of a page is no movement, and should appear as fast as it can.
+    if (this.#shown?.painter.work) this.#movedAt = performance.now();
+    this.#camera = camera;
+    this.#size = size;
+    this.#request();
   }
 
   /** Leaves one layer out, while a text field stands in its place. */
   conceal(id: string | undefined): void {
-    for (const each of [this.#concealed, id]) if (each) this.#stale.add(each);
+    const shown = this.#shown;
+    for (const each of [this.#concealed, id]) {
+      const item = each && shown?.tree.find(each);
+      if (item) shown?.tree.spoil(item);
+    }
     this.#concealed = id;
-    this.#schedule();
+    this.#request();
   }
 
   destroy(): void {
     this.#stop.abort();
-    this.#images.close();
-    this.#leafer.destroy();
+    this.#shown = undefined;
+    cancelAnimationFrame(this.#frame);
+    this.#surface.sheet.element.remove();
   }
 
-  readonly #note = ({ created, changed, moved, deleted }: Change): void => {
-    for (const id of changed) this.#changed.add(id);
-    for (const ids of [created, moved, deleted]) for (const id of ids) this.#displaced.add(id);
-    this.#schedule();
+  #build(id: string | undefined): void {
+    const page = id === undefined ? undefined : this.#model.layer(id);
+    const tree = page && new Tree(this.#file, this.#model, page, (area) => this.#surface.damage(area));
+    this.#shown = tree && {
+      tree,
+      painter: new Painter(tree, this.#picture, (family) => this.#fonts.want(family)),
+    };
+    this.#viewers.clear();
+  }
+
+  /** Starts afresh, but leaves the old pixels until new ones replace them. */
+  #rebuild(): void {
+    this.#build(this.#shown?.tree.root.layer.id);
+    this.#surface.damage(EVERYWHERE);
+    this.#request();
+  }
+
+  readonly #changed = (change: Change): void => {
+    // Any layer may use a style.
+    if (change.changed.some((id) => this.#file.get(id)?.props.type === "style")) this.#rebuild();
+    else this.#shown?.tree.apply(change);
+    this.#request();
   };
 
   /** Text is measured when it is drawn, so it is wrong if its font arrives later. */
-  readonly #relayText = (): void => {
-    const visit = (node: IUI): void => {
-      if (node.tag === "Text") node.forceUpdate("width");
-      node.children?.forEach(visit);
-    };
-    visit(this.#root);
+  readonly #fontsChanged = (): void => {
+    if (this.#shown?.painter.hasUsedFonts) this.#rebuild();
   };
 
-  #redrawUsersOf(source: string): void {
-    for (const user of this.#dependencies.usersOf(source)) this.#stale.add(user);
-    this.#schedule();
+  readonly #picture: PictureSource = (paint, item, scale) => {
+    const hash = asString(paint.hash);
+    this.#viewers.set(hash, (this.#viewers.get(hash) ?? new Set()).add(item));
+    if (paint.type === "video") return this.#videos.get(hash);
+    return this.#images.get(hash, (known) => pictureSide(paint, known, item.layer) * scale);
+  };
+
+  readonly #redrawViewers = (hash: string): void => {
+    for (const item of this.#viewers.get(hash) ?? []) this.#shown?.tree.spoil(item);
+    this.#viewers.delete(hash);
+    this.#request();
+  };
+
+  #request(): void {
+    if (this.#stop.signal.aborted) return;
+    this.#frame ||= requestAnimationFrame(this.#draw);
+    this.#surface.sheet.element.dataset.painted = "false";
   }
 
-  /** A microtask merges a burst of edits and still comes before the next frame. */
-  #schedule(): void {
-    if (this.#scheduled) return;
-    this.#scheduled = true;
-    queueMicrotask(() => {
-      if (!this.#stop.signal.aborted) this.#update();
-      for (const ids of [this.#displaced, this.#changed, this.#stale]) ids.clear();
-      this.#scheduled = false;
-    });
-  }
-
-  #update(): void {
-    const displaced = [...this.#displaced];
-    if (displaced.filter((id) => this.#drawn.has(id)).length > MOST_REMOVALS) {
-      this.show(this.#page);
-      return;
+  readonly #draw = (): void => {
+    this.#frame = 0;
+    const surface = this.#surface;
+    const start = performance.now();
+    if (!this.#shown || this.#size.width === 0) return;
+    const { tree, painter } = this.#shown;
+    surface.resize(this.#size, devicePixelRatio);
+    surface.look(multiply(scaling(devicePixelRatio, devicePixelRatio), this.#camera));
+    tree.beginFrame();
+    if (tree.isBehind && start - this.#relistedAt > RELIST_MS) {
+      tree.relist();
+      this.#relistedAt = performance.now();
     }
-    const parents = new Set(displaced.flatMap((id) => this.#file.get(id)?.parent ?? []));
-    for (const ids of [displaced, parents, this.#changed]) for (const id of ids) this.#redrawUsersOf(id);
 
-    for (const id of displaced) this.#erase(id);
-    for (const id of parents) this.#fill(id);
-    for (const id of new Set([...this.#changed, ...this.#stale])) this.#redraw(id);
-  }
+    const moving = start - this.#movedAt < REST_MS;
+    const budget = moving ? BUDGET.moving : BUDGET.resting;
+    const least = painter.work + LEAST_WORK;
+    painter.concealed = this.#concealed;
+    surface.repaint(
+      (area) => painter.paint(surface.sheet, area, surface.view),
+      (urgent) =>
+        painter.work < least || performance.now() - start < (urgent && moving ? BUDGET.edit : budget),
+    );
 
-  /** Draws the children that `parent` lacks. */
-  #fill(parent: string): void {
-    const drawn = this.#drawn.get(parent);
-    const content = parent === this.#page ? this.#root : drawn?.container?.content;
-    if (!content) {
-      if (drawn && !hidesChildren(drawn.layer)) this.#stale.add(parent);
-      return;
+    const unmeasured = tree.hasUnmeasured && this.#file.isLoaded(tree.root.layer.id);
+    if (surface.isClean && performance.now() - start < MEASURING_MS) {
+      if (unmeasured) tree.measure(surface.view.a, start + MEASURING_MS);
+      tree.sweep(transformed(surface.bounds, invert(surface.view)));
     }
-    for (const [at, child] of this.#model.children(parent).entries()) {
-      const node = this.#drawn.get(child.id)?.node ?? this.#draw(child);
-      drawn?.children?.add(child.id);
-      if (content.children[at] !== node) content.add(node, at);
-    }
-  }
-
-  #draw(layer: Layer): IUI {
-    const drawn = this.#tracking(layer.id, (picture, sources): Drawn => {
-      if (layer.type === "instance") {
-        return { layer, node: drawDerived(deriveInstance(this.#model, layer, sources), picture) };
-      }
-      if (!this.#isContainer(layer)) return { layer, node: drawLeaf(layer, picture) };
-      const container = new Container(layer, picture);
-      return { layer, node: container.node, container, children: new Set() };
-    });
-    if (layer.id === this.#concealed) drawn.node.visible = false;
-    this.#drawn.set(layer.id, drawn);
-    if (drawn.container) this.#fill(layer.id);
-    return drawn.node;
-  }
-
-  #redraw(id: string): void {
-    const drawn = this.#drawn.get(id);
-    const layer = this.#model.layer(id);
-    if (!drawn || !layer) return;
-    const { node, container, layer: before } = drawn;
-    drawn.layer = layer;
-    if (!this.#stale.has(id) && onlyShifted(before, layer)) {
-      node.set({ x: layer.x, y: layer.y });
-    } else if (container && this.#isContainer(layer)) {
-      this.#tracking(id, (picture) => container.restyle(layer, picture));
-    } else {
-      const content = node.parent;
-      const at = content?.children.indexOf(node);
-      this.#forget(id);
-      node.destroy();
-      content?.add(this.#draw(layer), at);
-    }
-  }
-
-  #isContainer(layer: Layer): boolean {
-    return this.#model.hasChildren(layer.id) && !hidesChildren(layer);
-  }
-
-  /** Runs `draw`, and remembers the images and objects that it used. */
-  #tracking<T>(id: string, draw: (picture: PictureSource, sources: Set<string>) => T): T {
-    const sources = new Set<string>();
-    const result = draw((hash) => {
-      sources.add(hash);
-      return this.#images.get(hash);
-    }, sources);
-    this.#dependencies.set(id, sources);
-    return result;
-  }
-
-  #erase(id: string): void {
-    const drawn = this.#drawn.get(id);
-    if (!drawn) return;
-    this.#drawn.get(drawn.layer.parent)?.children?.delete(id);
-    this.#forget(id);
-    drawn.node.destroy();
-  }
-
-  #forget(id: string): void {
-    for (const child of this.#drawn.get(id)?.children ?? []) this.#forget(child);
-    this.#drawn.delete(id);
-    this.#dependencies.delete(id);
-  }
-}
-
-function onlyShifted({ props: before }: Layer, { props: after }: Layer): boolean {
-  const same = (key: string): boolean => key === "x" || key === "y" || before[key] === after[key];
-  return Object.keys(before).every(same) && Object.keys(after).every(same);
+    if (!surface.isClean || tree.isBehind || unmeasured) this.#frame = requestAnimationFrame(this.#draw);
+    // For tests and benchmarks: all that is in view has been painted.
+    surface.sheet.element.dataset.painted = String(surface.isClean);
+  };
 }

@@ -1,0 +1,31 @@
+import { placeMedia } from "../actions/media";
+import { toPage } from "../editor/camera";
+import type { Editor } from "../editor/editor";
+
+/** Places the images and videos that are dropped on the canvas or pasted. */
+export function takeFiles(editor: Editor, surface: HTMLElement, signal: AbortSignal): void {
+  const over = (event: DragEvent): void => {
+    if (event.dataTransfer?.types.includes("Files")) event.preventDefault();
+  };
+  const drop = (event: DragEvent): void => {
+    const files = [...(event.dataTransfer?.files ?? [])];
+    if (files.length === 0) return;
+    event.preventDefault();
+    const { left, top } = surface.getBoundingClientRect();
+    void placeMedia(
+      editor,
+      files,
+      toPage(editor.state.camera, { x: event.clientX - left, y: event.clientY - top }),
+    );
+  };
+  const paste = (event: ClipboardEvent): void => {
+    const files = [...(event.clipboardData?.files ?? [])];
+    const typing = event.target instanceof Element && event.target.closest("input, textarea, [role=dialog]");
+    if (files.length === 0 || typing || event.defaultPrevented) return;
+    event.preventDefault();
+    void placeMedia(editor, files);
+  };
+  surface.addEventListener("dragover", over, { signal });
+  surface.addEventListener("drop", drop, { signal });
+  window.addEventListener("paste", paste, { signal });
+}
