@@ -28,8 +28,8 @@ export class Server {
     this.#flags = flags;
   }
 
-  static async create(flags: readonly string[] = []): Promise<Server> {
-    const server = new Server(await mkdtemp(join(tmpdir(), "artel-e2e-")), flags);
+  static async create(flags: readonly string[] = [], data?: string): Promise<Server> {
+    const server = new Server(data ?? (await mkdtemp(join(tmpdir(), "artel-e2e-"))), flags);
     await server.start();
     return server;
   }
