@@ -1,7 +1,10 @@
 //! The command line, and the wiring of the server's parts.
 
+mod backup;
+mod bench;
 mod data;
 mod editor;
+mod export;
 mod generate;
 mod import;
 mod listen;
@@ -33,10 +36,20 @@ struct Cli {
 enum Command {
     /// Run the server. This is also what `artel` does with no command
     Serve(Box<ServeOptions>),
-    /// Import a Figma .fig file
+    /// Import Figma, Excalidraw, SVG or Artel files
     Import(ImportOptions),
+    /// Download a file as an archive, JSON, SVG or PNG
+    Export(export::ExportOptions),
+    /// Copy a data folder, also while its server runs
+    Backup(backup::BackupOptions),
+    /// Make a data folder from a backup
+    Restore(backup::RestoreOptions),
+    /// Check all that a data folder or a backup holds, and name what is damaged
+    Verify(backup::DataOption),
     /// Make a seeded, realistic file of a given size
     Generate(generate::GenerateOptions),
+    /// Put load on a running server, and print what was measured
+    Bench(bench::BenchOptions),
 }
 
 fn main() -> ExitCode {
@@ -65,7 +78,8 @@ fn complain(cause: &str) {
 fn run(command: Command) -> anyhow::Result<()> {
     let filter = EnvFilter::try_from_env("ARTEL_LOG").unwrap_or_else(|_| "info,sqlx=error".into());
     let log = tracing_subscriber::fmt().with_env_filter(filter).with_writer(std::io::stderr);
-    log.with_ansi(std::io::stderr().is_terminal()).init();
+    // Reporting that the log cannot be written, as on a full disk, would panic.
+    log.with_ansi(std::io::stderr().is_terminal()).log_internal_errors(false).init();
     // Fails only if one is installed already.
     #[allow(deprecated, reason = "ring has no post-quantum key exchange, but builds with a C compiler alone")]
     let _ = rustls::crypto::ring::default_provider().install_default();
@@ -74,7 +88,12 @@ fn run(command: Command) -> anyhow::Result<()> {
         match command {
             Command::Serve(options) => server::serve(&options).await,
             Command::Import(options) => import::run(&options).await,
+            Command::Export(options) => export::run(&options).await,
+            Command::Backup(options) => backup::backup(&options).await,
+            Command::Restore(options) => backup::restore(&options).await,
+            Command::Verify(options) => backup::verify(&options).await,
             Command::Generate(options) => generate::run(&options).await,
+            Command::Bench(options) => bench::run(&options).await,
         }
     });
     // All that matters has been flushed. An import that is still computing must not delay the exit.

@@ -124,6 +124,7 @@ pub async fn serve(options: &ServeOptions) -> Result<()> {
     }
     let jobs = Jobs::start(&server.meta, &server.gate, mailer, own_url);
     let (meta, files) = (server.meta.clone(), server.files.clone());
+    jobs.draw_thumbnails(&server.gate, meta.clone(), files.clone());
     jobs.keep_history(&server.gate, History { meta, files, periods: options.periods() });
     // Nobody may be reading, which is no reason not to serve.
     let _ = std::io::stdout().write_all(greeting.as_bytes());

@@ -1,6 +1,7 @@
 //! Runs owners and presence relays, and gives them storage, time and links to the gateways.
 
 mod courier;
+mod drawing;
 mod files;
 mod gateways;
 mod history;

@@ -2,6 +2,7 @@
 
 mod history;
 mod mail;
+mod thumbnails;
 
 use std::time::Duration;
 

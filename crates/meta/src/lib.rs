@@ -5,6 +5,7 @@
 mod db;
 
 mod access;
+mod arrivals;
 mod checkpoints;
 mod credentials;
 mod events;
@@ -22,9 +23,11 @@ mod sessions;
 mod sweep;
 mod teams;
 mod threads;
+mod thumbnails;
 mod values;
 
 pub use access::{Access, Level};
+pub use arrivals::{ArrivedComment, ArrivedThread};
 pub use credentials::{Caller, Issued, Key, NewGrant, Proof};
 pub use db::{Error, Meta};
 pub use events::Event;
@@ -43,4 +46,5 @@ pub use people::{Account, AccountChange, Person, PersonKind};
 pub use sessions::{Binding, Lease, RequestKey, SESSION_NUMBERS};
 pub use teams::{Project, Team, TeamMember, TeamRole};
 pub use threads::{Anchor, Comment, NewComment, Point, Thread};
+pub use thumbnails::ThumbnailTask;
 pub use values::{Page, Paging, Role, Time, new_id, new_secret};

@@ -46,7 +46,7 @@ struct DocumentForm {
 
 #[derive(ToSchema)]
 #[expect(dead_code, reason = "it describes the stream")]
-struct DocumentObject {
+pub struct DocumentObject {
     id: String,
     parent: String,
     position: String,
@@ -115,7 +115,7 @@ async fn write(snapshot: Snapshot, pages: Vec<Id>, pieces: mpsc::Sender<Bytes>) 
         }
     }
     piece.pop();
-    piece.extend(b"]}");
+    piece.extend(b"\n]}\n");
     send(piece).await
 }
 
@@ -131,6 +131,8 @@ impl Walk {
         while piece.len() < PIECE_BYTES {
             let Some(id) = self.stack.pop() else { return Ok((None, piece)) };
             let object = self.document.get(id).ok_or_else(|| Damaged(format!("object {id} is missing")))?;
+            // A line for each object, so that two exports can be compared.
+            piece.push(b'\n');
             serde_json::to_writer(&mut piece, &object.to_json()?)
                 .map_err(|error| Damaged(error.to_string()))?;
             piece.push(b',');

@@ -1,6 +1,6 @@
 //! Makes a file from another tool's.
 
-use artel_formats::{ImportError, Imported};
+use artel_formats::{ImportError, Imported, archive::Reader};
 use artel_store::Shelf;
 use axum::{
     extract::{Request, State},
@@ -12,7 +12,7 @@ use utoipa::{IntoParams, ToSchema};
 use utoipa_axum::{router::OpenApiRouter, routes};
 
 use super::{
-    Created, created,
+    Created, archive, created,
     files::{establish, home},
 };
 use crate::{
@@ -57,7 +57,7 @@ impl From<ImportError> for Problem {
     }
 }
 
-/// Imports a Figma .fig file. On an error, nothing is created.
+/// Imports a Figma, Excalidraw, SVG or Artel file, which is told by its content. On an error, nothing is created.
 #[utoipa::path(post, path = "/imports", params(ImportQuery),
     request_body(content = inline(Binary), content_type = "application/octet-stream"),
     responses((status = CREATED, body = Import)))]
@@ -72,11 +72,23 @@ async fn import_file(
     let upload = Upload::new(request, "an imported file", limits.file_bytes)?;
     let turn = app.imports.take().await?;
     let bytes = upload.read().await?;
+    let asked = query.name.filter(|name| !name.trim().is_empty());
+    let opening = tokio::task::spawn_blocking(move || (Reader::open(&bytes, &limits), bytes));
+    let (opened, bytes) = opening.await?;
+    if let Some((reader, manifest)) = opened? {
+        let name = Name::fitted(asked.as_ref().unwrap_or(&manifest.name));
+        let (id, warnings) = tokio::task::spawn_blocking(move || {
+            let _turn = turn;
+            archive::read(&app, reader, &manifest, &name, &home)
+        })
+        .await??;
+        return created(Import { url: format!("{site}/files/{id}"), id, warnings });
+    }
     // The turn goes with the work, which does not stop if the caller hangs up.
     let (imported, turn) =
         tokio::task::spawn_blocking(move || (artel_formats::import(bytes, &limits), turn)).await?;
     let Imported { name, document, assets, warnings } = imported?;
-    let name = Name::fitted(&query.name.filter(|name| !name.trim().is_empty()).or(name).unwrap_or_default());
+    let name = Name::fitted(&asked.or(name).unwrap_or_default());
     let hashes: Vec<String> = assets.iter().map(|asset| asset.hash.to_string()).collect();
     let store = async move |app: App, id: String| {
         let _turn = turn;

@@ -1,10 +1,12 @@
 //! The routes under `/api/v1`. Each is declared once, for the router and the OpenAPI document alike.
 
+mod archive;
 mod assets;
 pub mod batches;
 mod blobs;
 mod changes;
 mod document;
+mod exports;
 mod files;
 mod fonts;
 mod generate;
@@ -34,6 +36,7 @@ pub fn all() -> OpenApiRouter<App> {
         .merge(blobs::routes())
         .merge(changes::routes())
         .merge(document::routes())
+        .merge(exports::routes())
         .merge(files::routes())
         .merge(fonts::routes())
         .merge(generate::routes())

@@ -27,7 +27,7 @@ pub fn routes() -> OpenApiRouter<App> {
 }
 
 /// The objects need not exist: a pin may be put on one that is not saved yet.
-fn checked(anchor: Anchor) -> Result<Anchor> {
+pub fn checked(anchor: Anchor) -> Result<Anchor> {
     let id = |text: &str| text.parse::<Id>().map(|id| id.to_string()).map_err(Problem::invalid);
     Ok(Anchor { page: id(&anchor.page)?, object: anchor.object.as_deref().map(id).transpose()?, ..anchor })
 }

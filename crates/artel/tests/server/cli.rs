@@ -72,7 +72,7 @@ async fn a_wrong_setting_gets_one_line_that_names_it() {
 #[tokio::test]
 async fn every_flag_has_a_variable_and_is_in_the_manual() {
     let manual = include_str!("../../../../docs/configuration.md");
-    for command in ["serve", "generate", "import"] {
+    for command in ["serve", "generate", "import", "export"] {
         let help = succeeds(artel(Path::new(".")).args([command, "--help"])).await;
         for flag in help.lines().filter_map(|line| line.trim().strip_prefix("--")?.split(' ').next()) {
             assert!(help.contains(&format!("ARTEL_{}", flag.to_uppercase().replace('-', "_"))), "{flag}");
@@ -157,7 +157,8 @@ async fn a_bad_import_names_its_cause_and_creates_nothing() {
         fails_with(cause, &mut import(folder, "bad.fig")).await;
     }
     fails_with("missing.fig", &mut import(folder, "missing.fig")).await;
-    fails_with("folder", &mut import(folder, ".")).await;
+    fs::create_dir(folder.join("empty")).unwrap();
+    fails_with("no file to import", &mut import(folder, "empty")).await;
     assert!(server.admin.get("/files").await.items().is_empty());
     assert_eq!(fs::read_dir(server.data().join("blobs")).unwrap().count(), 0);
 }

@@ -3,13 +3,23 @@
 mod harness;
 
 mod accounts;
+mod backup;
 mod browsers;
+mod cdn;
 mod changes;
 mod cli;
 mod comments;
+mod crashes;
 mod files;
+mod history;
 mod limits;
 mod live;
+mod load;
 mod mail;
 mod matrix;
+mod media;
+mod pressure;
+mod retention;
 mod revocation;
+mod socket_limits;
+mod transfer;

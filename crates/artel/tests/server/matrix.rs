@@ -80,6 +80,9 @@ const ROUTES: &[(&str, &str, Need, u16)] = &[
     ("GET /files/{file}", "", File(View), 200),
     ("PATCH /files/{file}", NAME, File(Share), 200),
     ("GET /files/{file}/document", "", File(View), 200),
+    ("GET /files/{file}/export?format=artel", "", File(View), 200),
+    ("GET /files/{file}/thumbnail?version=none", "", File(View), 204),
+    ("POST /files/{file}/conversions", r#"{"elements": []}"#, File(Edit), 200),
     ("POST /files/{file}/open", "", File(View), 200),
     ("POST /files/{file}/duplicate", "", AccountAndFile(View), 201),
     ("POST /files/{file}/changes", r#"{"operations": []}"#, File(Edit), 200),
@@ -268,6 +271,10 @@ async fn try_message(
     let mut socket = Socket::connect(&server.admin, None).await.unwrap();
     socket.send(Socket::hello(&token)).await;
     let welcomed = socket.until(|message| matches!(message, Kind::Welcome(_)).then_some(())).await;
+    if message == "fetch" && welcomed.is_ok() {
+        // The first page comes unasked, and a fetch before it would be out of turn.
+        socket.until(|message| matches!(message, Kind::Backlog(_)).then_some(())).await?;
+    }
     // Someone who was turned away sends it all the same.
     if let Some(sent) = sent {
         socket.send(sent).await;

@@ -384,3 +384,13 @@ END;
 CREATE TRIGGER comment_removed AFTER DELETE ON comments BEGIN
     DELETE FROM search_entries WHERE file = old.file AND source = old.id;
 END;
+
+-- `version` is empty for the file as it is now. `png` is empty if there is nothing to show.
+CREATE TABLE thumbnails (
+    file TEXT NOT NULL REFERENCES files ON DELETE CASCADE,
+    version TEXT NOT NULL,
+    seq BIGINT NOT NULL,
+    png BLOB NOT NULL,
+    PRIMARY KEY (file, version)
+);
+INSERT INTO consumers VALUES ('thumbnails', 0);

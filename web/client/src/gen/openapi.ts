@@ -333,6 +333,23 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/v1/files/{id}/conversions": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Turns SVG or an Excalidraw scene into objects for the caller to create, and stores its images with the file. */
+        post: operations["convertDrawing"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/v1/files/{id}/document": {
         parameters: {
             query?: never;
@@ -364,6 +381,26 @@ export interface paths {
         put?: never;
         /** Copies a file's objects and images, without its members, comments or history. */
         post: operations["duplicateFile"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/files/{id}/export": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Downloads a file as an `.artel` archive, or a file, page or selection as SVG or PNG.
+         * @description An archive is streamed. If it fails once the reply has begun, the connection is cut.
+         */
+        get: operations["exportFile"];
+        put?: never;
+        post?: never;
         delete?: never;
         options?: never;
         head?: never;
@@ -634,6 +671,23 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/v1/files/{id}/thumbnail": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** A PNG of a file's first page, at most 480 by 300 pixels. It is drawn a moment after editing has gone idle. */
+        get: operations["getThumbnail"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/v1/files/{id}/trash": {
         parameters: {
             query?: never;
@@ -785,7 +839,7 @@ export interface paths {
         };
         get?: never;
         put?: never;
-        /** Imports a Figma .fig file. On an error, nothing is created. */
+        /** Imports a Figma, Excalidraw, SVG or Artel file, which is told by its content. On an error, nothing is created. */
         post: operations["importFile"];
         delete?: never;
         options?: never;
@@ -1270,6 +1324,12 @@ export interface components {
         };
         /** @enum {string} */
         ConflictKind: "property" | "place" | "deleted-on-main" | "deleted-on-branch" | "cycle" | "type" | "last-page";
+        Converted: {
+            /** @description Depth first. The first is the page that the others are on, and the ids mean nothing outside this list. */
+            objects: components["schemas"]["DocumentObject"][];
+            /** @description What was dropped or changed. */
+            warnings: string[];
+        };
         Decisions: {
             /** @description The side that wins, by the conflict's id. */
             resolutions?: {
@@ -2513,6 +2573,33 @@ export interface operations {
             default: components["responses"]["Problem"];
         };
     };
+    convertDrawing: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/octet-stream": string;
+            };
+        };
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Converted"];
+                };
+            };
+            default: components["responses"]["Problem"];
+        };
+    };
     getDocument: {
         parameters: {
             query?: {
@@ -2561,6 +2648,41 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["File"];
+                };
+            };
+            default: components["responses"]["Problem"];
+        };
+    };
+    exportFile: {
+        parameters: {
+            query: {
+                format: "artel" | "svg" | "png";
+                /** @description For a picture: one page, in place of all visible ones. */
+                page?: string;
+                /** @description For a picture: only these layers, with commas between their ids. */
+                objects?: string;
+                /** @description For PNG: pixels for each unit, from 0.001 to 16. Without it 1, or less for a very large picture. */
+                scale?: number;
+                /** @description For an archive: with the file's versions. */
+                versions?: boolean;
+                /** @description For an archive: with the file's comments. */
+                comments?: boolean;
+            };
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "*/*": string;
                 };
             };
             default: components["responses"]["Problem"];
@@ -3097,6 +3219,39 @@ export interface operations {
         };
         requestBody?: never;
         responses: {
+            /** @description No Content */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            default: components["responses"]["Problem"];
+        };
+    };
+    getThumbnail: {
+        parameters: {
+            query?: {
+                /** @description That of a version, in place of the file's latest. */
+                version?: string;
+            };
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "image/png": string;
+                };
+            };
             /** @description No Content */
             204: {
                 headers: {
