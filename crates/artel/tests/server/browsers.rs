@@ -1,5 +1,7 @@
 //! Cookies, origins, headers, proxies and TLS.
 
+use std::io::Read;
+
 use reqwest::{Certificate, Method};
 use serde_json::json;
 
@@ -138,4 +140,15 @@ async fn paths_outside_the_api_answer_as_they_should() {
     let missing = get("/assets/missing.js").await;
     assert_eq!((missing.status, missing.header("cache-control")), (404, "no-store"));
     assert_eq!(get("/files/anything").await.body, get("/").await.body);
+
+    let (plain, asking) = (get("/").await, server.nobody().with_header("accept-encoding", "br, gzip"));
+    let page = asking.at_root(Method::GET, "/").send().await.unwrap();
+    // A build may be given an empty folder for the editor.
+    if plain.status == 200 {
+        assert_eq!(page.headers()["content-encoding"], "gzip");
+        assert!(page.headers().get_all("vary").iter().any(|name| name == "accept-encoding"));
+        let unpacked =
+            flate2::read::GzDecoder::new(&page.bytes().await.unwrap()[..]).read_to_end(&mut Vec::new());
+        assert_eq!(unpacked.unwrap(), text(&plain.body).len());
+    }
 }
