@@ -270,8 +270,15 @@ async fn try_message(
     };
     let mut socket = Socket::connect(&server.admin, None).await.unwrap();
     socket.send(Socket::hello(&token)).await;
-    let welcomed = socket.until(|message| matches!(message, Kind::Welcome(_)).then_some(())).await;
-    if message == "fetch" && welcomed.is_ok() {
+    let is_short = |message: Kind| match message {
+        Kind::Welcome(welcome) => {
+            let start = welcome.checkpoint.and_then(|checkpoint| checkpoint.mark).unwrap_or_default();
+            Some(start.seq < welcome.head.unwrap_or_default().seq)
+        }
+        _ => None,
+    };
+    let welcomed = socket.until(is_short).await;
+    if message == "fetch" && matches!(welcomed, Ok(true)) {
         // The first page comes unasked, and a fetch before it would be out of turn.
         socket.until(|message| matches!(message, Kind::Backlog(_)).then_some(())).await?;
     }
