@@ -35,14 +35,15 @@ pub async fn home(app: &App, caller: &Caller, project: Option<&str>) -> Result<H
 }
 
 /// Stores a file's content under a new id, and only then its row, which makes it exist.
-pub async fn establish<F>(
+pub async fn establish<F, E>(
     app: App,
     name: Name,
     home: Home,
     store: impl FnOnce(App, String) -> F,
 ) -> Result<String>
 where
-    F: Future<Output = std::result::Result<(), artel_store::Error>> + Send + 'static,
+    F: Future<Output = std::result::Result<(), E>> + Send + 'static,
+    E: Into<crate::problem::Problem> + Send,
 {
     let id = new_id();
     let storing = store(app.clone(), id.clone());

@@ -1,11 +1,13 @@
 //! Makes a seeded file of a given size, for benchmarks and trials.
 
-use artel_document::Document;
+use std::sync::{
+    Arc,
+    atomic::{AtomicUsize, Ordering},
+};
+
 use artel_formats::generate::{GenerateError, Generator, Plan, Shape};
-use artel_store::Error;
 use axum::extract::State;
 use serde::{Deserialize, Serialize};
-use tokio::sync::oneshot;
 use utoipa::ToSchema;
 use utoipa_axum::{router::OpenApiRouter, routes};
 
@@ -17,7 +19,7 @@ use crate::{
     App,
     auth::{Admin, User},
     extract::{Input, Site},
-    problem::Problem,
+    problem::{Problem, Result},
     text::Name,
 };
 
@@ -81,38 +83,26 @@ async fn generate_file(
     let plan = Plan { bytes: input.bytes, pages: input.pages, shape, seed: input.seed.unwrap_or(1).into() };
     let generator = Generator::new(plan, app.config.limits.document)?;
     let (home, turn) = (home(&app, &caller, None).await?, app.imports.take().await?);
-    let (report, mut outcome) = oneshot::channel();
+    let objects = Arc::new(AtomicUsize::new(generator.outline().len()));
+    let counted = objects.clone();
     let store = async move |app: App, id: String| {
         let _turn = turn;
-        let objects = store_pages(&app, &id, generator).await?;
-        let stopped = objects.as_ref().err().map(|limit| Error::Missing(format!("a page: {limit}")));
-        let _ = report.send(objects);
-        stopped.map_or(Ok(()), Err)
+        store_pages(&app, &id, generator, &counted).await
     };
-    let id = establish(app, input.name.unwrap_or_else(|| Name::fitted("Generated")), home, store).await;
-    // A limit is the caller's fault, not that of storage.
-    let objects = outcome.try_recv().unwrap_or(Ok(0))?;
-    let id = id?;
-    created(Generated { url: format!("{site}/files/{id}"), id, objects })
+    let id = establish(app, input.name.unwrap_or_else(|| Name::fitted("Generated")), home, store).await?;
+    created(Generated { url: format!("{site}/files/{id}"), id, objects: objects.load(Ordering::Relaxed) })
 }
 
-/// One page is made while the one before it is stored. Returns the number of objects.
-async fn store_pages(
-    app: &App,
-    id: &str,
-    generator: Generator,
-) -> Result<Result<usize, GenerateError>, Error> {
+/// One page is made while the one before it is stored.
+async fn store_pages(app: &App, id: &str, generator: Generator, objects: &AtomicUsize) -> Result<()> {
     let make = |mut generator: Generator| tokio::task::spawn_blocking(move || (generator.next(), generator));
-    let (outline, mut file): (Document, _) = (generator.outline().clone(), app.files.begin(id));
-    let (mut making, mut objects) = (make(generator), outline.len());
-    while let (Some(page), generator) = making.await.map_err(|error| Error::failed("generator", error))? {
-        let page = match page {
-            Ok(page) => page,
-            Err(limit) => return Ok(Err(limit)),
-        };
+    let (outline, mut file) = (generator.outline().clone(), app.files.begin(id));
+    let mut making = make(generator);
+    while let (Some(page), generator) = making.await? {
+        let page = page?;
         making = make(generator);
-        objects += page.len() - outline.len();
+        objects.fetch_add(page.len() - outline.len(), Ordering::Relaxed);
         file.add_pages(page).await?;
     }
-    file.finish(outline).await.map(|()| Ok(objects))
+    Ok(file.finish(outline).await?)
 }

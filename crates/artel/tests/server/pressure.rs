@@ -3,10 +3,12 @@
 use std::time::Duration;
 
 use artel_bench::Client;
+use tokio::time::timeout;
 
 use crate::harness::{Server, Writer, applied, eventually, soon, up_to};
 
 const MB: f64 = (1 << 20) as f64;
+const FLOOD_PATIENCE: Duration = Duration::from_secs(600);
 
 #[cfg(target_os = "linux")]
 #[tokio::test]
@@ -18,6 +20,9 @@ async fn a_flood_and_a_reader_that_never_reads_leave_memory_bounded_and_others_s
     let mut flooder = Writer::new(&server, &flooded, |_| 200 << 10).await;
     let mut neighbour = Writer::new(&server, &other, |_| 10).await;
     let deaf = Client::open(&light, &flooded).await.unwrap();
+    // The allocator takes its working memory during the first part, whatever follows.
+    let pace = Duration::from_millis(1);
+    timeout(FLOOD_PATIENCE, flooder.write(&light, BATCHES / 5, pace)).await.unwrap().unwrap();
     let before = server.metric("peak_resident_bytes").await;
 
     let keep_saving = async {
@@ -28,17 +33,17 @@ async fn a_flood_and_a_reader_that_never_reads_leave_memory_bounded_and_others_s
                 .unwrap();
         }
     };
-    let flood = flooder.write(&light, BATCHES, Duration::from_millis(1));
+    let flood = flooder.write(&light, BATCHES, pace);
     tokio::select! {
-        flood = tokio::time::timeout(Duration::from_secs(600), flood) => flood.unwrap().unwrap(),
+        flood = timeout(FLOOD_PATIENCE, flood) => flood.unwrap().unwrap(),
         () = keep_saving => {}
     }
     let growth = (server.metric("peak_resident_bytes").await - before) / MB;
     println!(
-        "300 MB made the server grow by {growth:.0} MB; the other file saved {}",
+        "234 MB more made the server grow by {growth:.0} MB; the other file saved {}",
         neighbour.progress.saved
     );
-    assert!(growth < 150.0, "{growth} MB");
+    assert!(growth < 120.0, "{growth} MB");
     assert!(neighbour.progress.saved > 0);
     assert_eq!(applied(&server, &flooded, &[&flooder]).await, [up_to(BATCHES)]);
     let is_dropped = async || (server.metric("open_sockets").await == 0.0).then_some(());
