@@ -2,6 +2,7 @@ import { Plus } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import { api, take, useLive } from "../api";
 import { useEditor } from "../editor/context";
+import { Thumbnail } from "../transfer/Thumbnail";
 import { askName } from "../ui/dialogs";
 import { IconButton } from "../ui/IconButton";
 import { LiveNote } from "../ui/LiveNote";
@@ -67,6 +68,9 @@ export function HistoryPanel(): ReactNode {
                 aria-current={version.id === wanted || undefined}
                 onClick={() => show(version.id)}
               >
+                <span className="version-cover">
+                  <Thumbnail file={id} version={version.id} time={version.createdAt} />
+                </span>
                 {version.name ? <strong>{version.name}</strong> : <span>{titleOf(version)}</span>}
                 <small>
                   <When time={version.createdAt} />

@@ -119,7 +119,7 @@ function AddFiles({ project }: { project: string | null }): ReactNode {
       <input
         ref={picker}
         type="file"
-        accept=".fig"
+        accept=".fig,.json,.gz,.excalidraw,.svg,.svgz,.artel"
         multiple
         hidden
         onChange={({ target }) => {
@@ -127,7 +127,9 @@ function AddFiles({ project }: { project: string | null }): ReactNode {
           target.value = "";
         }}
       />
-      {dropping && <div className="drop-target">Drop .fig files to import them</div>}
+      {dropping && (
+        <div className="drop-target">Drop Figma, Excalidraw, SVG or Artel files to import them</div>
+      )}
     </>
   );
 }

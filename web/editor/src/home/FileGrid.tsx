@@ -1,5 +1,6 @@
 import type { CSSProperties, ReactNode } from "react";
 import { Link } from "wouter";
+import { Thumbnail } from "../transfer/Thumbnail";
 import { Menu } from "../ui/Menu";
 import { When } from "../ui/When";
 import { type FileInfo, fileActions } from "./fileActions";
@@ -26,6 +27,7 @@ function Card({ id, name, file }: ListedFile): ReactNode {
     <>
       <span className="cover" style={{ "--hue": hueOf(id) } as CSSProperties} aria-hidden>
         {[...name.trim()][0]}
+        {file && !file.trashedAt && <Thumbnail file={id} time={file.updatedAt} />}
       </span>
       <strong>{name}</strong>
       <small>

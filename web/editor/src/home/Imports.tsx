@@ -26,7 +26,7 @@ export async function importFiles(files: readonly File[], project: string | null
   for (const { key, file } of queued) {
     if (!useImports.getState().some((each) => each.key === key)) return;
     const outcome = await api
-      .post("/imports", { name: file.name.replace(/\.fig$/i, ""), project: project ?? undefined, body: file })
+      .post("/imports", { name: nameOf(file), project: project ?? undefined, body: file })
       .then(
         (result) => ({ result }),
         (error: unknown) => ({ error: describeError(error) }),
@@ -36,6 +36,11 @@ export async function importFiles(files: readonly File[], project: string | null
       true,
     );
   }
+}
+
+/** An archive knows its name. */
+function nameOf({ name }: File): string | undefined {
+  return /\.artel$/i.test(name) ? undefined : name.replace(/\.(fig|json|excalidraw|svgz?)(\.gz)?$/i, "");
 }
 
 function dismiss(key: number): void {

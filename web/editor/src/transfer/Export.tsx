@@ -1,0 +1,96 @@
+import { Download } from "lucide-react";
+import { type ComponentProps, type ReactNode, useId, useState } from "react";
+import { useEditor } from "../editor/context";
+import type { Editor } from "../editor/editor";
+import { Dialog } from "../ui/Dialog";
+import { Form, type FormValues } from "../ui/Form";
+import { IconButton } from "../ui/IconButton";
+
+const FORMATS = { png: "PNG", svg: "SVG", json: "JSON", artel: "Artel archive" };
+const SCALES = { "": "Automatic", "0.5": "0.5×", "1.0": "1×", "2.0": "2×", "3.0": "3×", "4.0": "4×" };
+const EXTRAS = { all: "Versions and comments", versions: "Versions", comments: "Comments", none: "Neither" };
+
+export function ExportButton(): ReactNode {
+  const [open, setOpen] = useState(false);
+  return (
+    <>
+      <IconButton icon={Download} label="Export" onClick={() => setOpen(true)} />
+      {open && <ExportDialog onClose={() => setOpen(false)} />}
+    </>
+  );
+}
+
+function ExportDialog({ onClose }: { onClose(): void }): ReactNode {
+  const editor = useEditor();
+  const [format, setFormat] = useState("png");
+  const canSelect = editor.state.selection.length > 0 && format !== "json";
+  const parts = { ...(canSelect && { selection: "Selection" }), page: "This page", file: "All pages" };
+  const submit = async (value: FormValues): Promise<void> => {
+    await download(editor, value);
+    onClose();
+  };
+  return (
+    <Dialog title="Export" onClose={onClose}>
+      <Form submit="Download" onSubmit={submit} onCancel={onClose}>
+        <Choice
+          label="Format"
+          name="format"
+          options={FORMATS}
+          onChange={({ target }) => setFormat(target.value)}
+        />
+        {format === "artel" ? (
+          <Choice key="extras" label="Include" name="extras" options={EXTRAS} />
+        ) : (
+          <Choice key="part" label="What" name="part" options={parts} />
+        )}
+        {format === "png" && <Choice label="Scale" name="scale" options={SCALES} />}
+      </Form>
+    </Dialog>
+  );
+}
+
+interface ChoiceProps extends ComponentProps<"select"> {
+  label: string;
+  options: Record<string, string>;
+}
+
+function Choice({ label, options, ...select }: ChoiceProps): ReactNode {
+  const id = useId();
+  return (
+    <div className="labelled">
+      <label htmlFor={id}>{label}</label>
+      <select id={id} className="input" {...select}>
+        {Object.entries(options).map(([value, text]) => (
+          <option key={value} value={value}>
+            {text}
+          </option>
+        ))}
+      </select>
+    </div>
+  );
+}
+
+async function download({ file, state }: Editor, value: FormValues): Promise<void> {
+  if (file.status !== "online") throw new Error("Exports are made by the server, which cannot be reached.");
+  // The server exports what is saved.
+  await file.saved();
+  const [format, part, extras] = [value("format"), value("part"), value("extras")];
+  const query = new URLSearchParams({ format });
+  if (part === "page" || part === "selection") query.set("page", state.page);
+  if (part === "selection") query.set("objects", state.selection.join(","));
+  if (value("scale")) query.set("scale", value("scale"));
+  for (const extra of ["versions", "comments"]) {
+    if (extras === extra || extras === "all") query.set(extra, "true");
+  }
+  const link = document.createElement("a");
+  link.download = `${file.name}.${format}`;
+  link.href = `/api/v1/files/${encodeURIComponent(file.id)}/${format === "json" ? "document" : "export"}?${query}`;
+  // A picture can be refused, and the reason belongs in the dialog. The others are streamed to disk.
+  if (format === "png" || format === "svg") {
+    const response = await fetch(link.href);
+    if (!response.ok) throw new Error((await response.json()).detail);
+    link.href = URL.createObjectURL(await response.blob());
+    setTimeout(() => URL.revokeObjectURL(link.href), 60_000);
+  }
+  link.click();
+}
