@@ -27,12 +27,14 @@ const SMALLEST_TEXT = 2.5;
 const TINT_DEPTH = 3;
 /** Beyond this many pixels, what lies outside the area being painted no longer blurs into it. */
 const WIDEST_BLEED = 384;
+/** Blurring this many pixels takes about as long as drawing a layer. */
+const BLURRED_PER_LAYER = 200;
 /** Looks hold paths and Leafer nodes, which take far more memory than the layers that they come from. */
 const MOST_LOOKS = 20_000;
 
 /** Paints an area of the page. It visits only the layers that reach into it, and only down to a few pixels. */
 export class Painter {
-  /** How many layers it has drawn. */
+  /** How much it has drawn, in plain layers. */
   work = 0;
   /** It has drawn text that has no stored glyphs. */
   hasUsedFonts = false;
@@ -86,6 +88,7 @@ export class Painter {
       this.#dab(item, extent, target.sheet, outer);
       return;
     }
+    this.work += (item.reach * scale) ** 2 / BLURRED_PER_LAYER;
     const children = this.#tree.children(item);
     const look = this.#look(item);
     const blend = blendMode(layer.props.blendMode);
@@ -195,7 +198,9 @@ export class Painter {
     let depth = 0;
     for (const layer of this.#tree.backmost(item)) {
       const tint = tintOf(layer);
-      if (tint) return fade(tint, item.layer.type === "group" ? 0.7 : 0.35);
+      // Its siblings are taken to cover as much again.
+      const share = (2 * layer.width * layer.height) / (item.layer.width * item.layer.height);
+      if (tint) return fade(tint, Math.min(0.8, share || 0.8));
       if (++depth === TINT_DEPTH) break;
     }
     return "";
