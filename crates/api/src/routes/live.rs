@@ -94,7 +94,9 @@ impl Watch {
 fn parse(queries: &str) -> Result<Vec<String>> {
     let queries: Vec<String> = queries.split(',').map(String::from).collect();
     let is_known = |query: &&String| match query.split_once(':') {
-        Some(("file" | "members" | "threads" | "history", file)) => file.bytes().all(|byte| byte.is_ascii_graphic()),
+        Some(("file" | "members" | "threads" | "history", file)) => {
+            file.bytes().all(|byte| byte.is_ascii_graphic())
+        }
         _ => matches!(query.as_str(), "me" | "users" | "teams" | "files" | "inbox"),
     };
     match queries.iter().find(|query| !is_known(query)) {

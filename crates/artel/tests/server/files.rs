@@ -150,8 +150,7 @@ async fn a_document_that_cannot_be_read_is_never_short() {
     server.terminate().await;
     server.restart().await;
     let (_, welcome) = Socket::join(&admin, &admin.open(&file).await.ok()).await.unwrap();
-    let hash =
-        Hash::from_bytes(&welcome.checkpoint.unwrap().partitions.last().unwrap().index).unwrap();
+    let hash = Hash::from_bytes(&welcome.checkpoint.unwrap().partitions.last().unwrap().index).unwrap();
     let blobs = artel_store::Blobs::folder(&server.data().join("blobs")).unwrap();
     let index = PartitionIndex::decode(blobs.content(&file, Shelf::Data, hash).await.unwrap()).unwrap();
     let hash = Hash::from_bytes(&index.chunks[0].hash).unwrap();

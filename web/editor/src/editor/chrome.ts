@@ -24,6 +24,8 @@ import { handTool } from "../tools/hand";
 import { moveTool } from "../tools/move";
 import { textTool } from "../tools/text";
 import type { Tool } from "../tools/tool";
+import { ExportButton } from "../transfer/Export";
+import { PasteSvg } from "../transfer/PasteSvg";
 
 export interface SidePanel {
   id: string;
@@ -37,6 +39,7 @@ export const TOP_BAR_ACTIONS: Record<string, ComponentType> = {
   SaveStatus,
   Avatars,
   Inbox,
+  ExportButton,
   ShareButton,
   ZoomMenu,
 };
@@ -58,6 +61,7 @@ export const CANVAS_OVERLAYS: Record<string, ComponentType> = {
   TextEditor,
   Pins,
   Cursors,
+  PasteSvg,
   PreviewOverlay,
 };
 
