@@ -69,13 +69,15 @@ export function moveTo(tx: Transaction, model: Model, id: string, point: Point):
   if (moved.length > 0) tx.set(id, Object.fromEntries(moved.map(([key, value]) => [key, round(value)])));
 }
 
+/** Moves a layer by a distance on the page. */
+export function shift(tx: Transaction, model: Model, id: string, by: Point): void {
+  const { e, f } = model.toPage(id);
+  moveTo(tx, model, id, { x: e + by.x, y: f + by.y });
+}
+
 export function nudge(editor: Editor, by: Point): void {
-  const { model } = editor;
   editor.edit((tx) => {
-    for (const { id } of editor.selected.filter((layer) => !layer.locked)) {
-      const { e, f } = model.toPage(id);
-      moveTo(tx, model, id, { x: e + by.x, y: f + by.y });
-    }
+    for (const { id } of editor.movable) shift(tx, editor.model, id, by);
   });
 }
 

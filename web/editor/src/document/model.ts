@@ -1,6 +1,7 @@
 import type { ArtelFile, ArtelObject, Change } from "@artel/client";
 import { around, type Box, corners, IDENTITY, type Matrix, multiply, type Outline } from "./geometry";
-import { inherit, type Layer, readLayer } from "./layer";
+import { type InnerLayers, innerLayers, isInner, storedId } from "./inner";
+import { inherit, isFrame, type Layer, readLayer } from "./layer";
 import { asString, type Fields } from "./values";
 
 /** The SDK's document as checked layers with their geometry. It only caches: the SDK holds the truth. */
@@ -15,19 +16,29 @@ export class Model {
   readonly #file: ArtelFile;
   readonly #layers = new WeakMap<ArtelObject, { layer: Layer; source: ArtelObject | undefined }>();
   readonly #groupBoxes = new Map<string, Box>();
+  readonly #inner = new Map<string, InnerLayers>();
+  /** Which components each instance showed when it was last looked into. */
+  readonly #swaps = new Map<string, string>();
+  readonly #frames = new WeakMap<readonly string[], readonly string[]>();
 
   constructor(file: ArtelFile) {
     this.#file = file;
   }
 
-  invalidate({ created, moved, deleted }: Change): void {
+  invalidate({ created, changed, moved, deleted }: Change): void {
     this.revision++;
-    if (created.length + moved.length + deleted.length > 0) this.structure++;
+    const swapped = (id: string): boolean => this.#swaps.has(id) && this.#swaps.get(id) !== this.#swapsOf(id);
+    if (created.length + moved.length + deleted.length > 0 || changed.some(swapped)) {
+      this.structure++;
+      this.#swaps.clear();
+    }
     this.#groupBoxes.clear();
+    this.#inner.clear();
   }
 
   /** An instance comes with the properties that it takes from its component. */
   layer(id: string): Layer | undefined {
+    if (isInner(id)) return this.#innerOf(id)?.get(id)?.layer;
     const object = this.#file.get(id);
     if (!object) return undefined;
     const { type, component } = object.props;
@@ -51,11 +62,28 @@ export class Model {
 
   /** Back to front. */
   children(id: string): Layer[] {
-    return this.layers(this.#file.children(id));
+    return this.layers(isInner(id) ? this.childIds(id) : this.#file.children(id));
+  }
+
+  /** Back to front. Unlike `children`, this leads into an instance. */
+  childIds(id: string): readonly string[] {
+    const derived = isInner(id) || this.#file.get(id)?.props.type === "instance";
+    return derived ? (this.#innerOf(id)?.get(id)?.children ?? []) : this.#file.children(id);
+  }
+
+  /** The children that are frames, back to front. It does not read the others again. */
+  frames(id: string): Layer[] {
+    const siblings = this.#file.children(id);
+    let frames = this.#frames.get(siblings);
+    if (!frames) {
+      frames = this.layers(siblings).flatMap((layer) => (isFrame(layer) ? layer.id : []));
+      this.#frames.set(siblings, frames);
+    }
+    return this.layers(frames);
   }
 
   hasChildren(id: string): boolean {
-    return this.#file.children(id).length > 0;
+    return (isInner(id) ? this.childIds(id) : this.#file.children(id)).length > 0;
   }
 
   /** From the parent up to the page. */
@@ -120,7 +148,7 @@ export class Model {
     const places = new Map<string, number>();
     const place = ({ id, parent }: Layer): number => {
       if (!places.has(id))
-        for (const [at, sibling] of this.#file.children(parent).entries()) places.set(sibling, at);
+        for (const [at, sibling] of this.childIds(parent).entries()) places.set(sibling, at);
       return places.get(id) ?? 0;
     };
     const route = (layer: Layer): number[] => [layer, ...this.ancestors(layer.id)].reverse().map(place);
@@ -131,5 +159,23 @@ export class Model {
         return fork < 0 ? -1 : (a.route[fork] ?? 0) - (b.route[fork] ?? -1);
       })
       .map(({ layer }) => layer);
+  }
+
+  #innerOf(id: string): InnerLayers | undefined {
+    const instance = this.layer(storedId(id));
+    if (instance?.type !== "instance") return undefined;
+    let inner = this.#inner.get(instance.id);
+    // Within a transaction the instance changes before `invalidate` says so.
+    if (inner?.get(instance.id)?.layer !== instance) {
+      inner = innerLayers(this, instance);
+      this.#inner.set(instance.id, inner);
+      this.#swaps.set(instance.id, this.#swapsOf(instance.id));
+    }
+    return inner;
+  }
+
+  #swapsOf(id: string): string {
+    const entries = Object.entries(this.storedProps(id));
+    return entries.filter(([key]) => /(^|\/)(component|hidden)$/.test(key)).join();
   }
 }

@@ -1,6 +1,7 @@
 import * as arrange from "../actions/arrange";
 import * as selecting from "../actions/selecting";
 import { nudge } from "../actions/transform";
+import { ALIGNMENT } from "./alignment";
 import { DEFAULT_TOOL, type Editor } from "./editor";
 
 /** Something that a key or a menu item does. */
@@ -89,4 +90,13 @@ const NUDGES = Object.entries(DIRECTIONS).flatMap(([name, [x, y]]) =>
   ),
 );
 
-export const COMMANDS: readonly Command[] = [HISTORY, LAYER, ORDER, SELECTION, VIEW, HELP, NUDGES].flat();
+export const COMMANDS: readonly Command[] = [
+  HISTORY,
+  LAYER,
+  ORDER,
+  ALIGNMENT,
+  SELECTION,
+  VIEW,
+  HELP,
+  NUDGES,
+].flat();

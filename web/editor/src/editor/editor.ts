@@ -1,6 +1,7 @@
 import type { ArtelFile, Change, PropsInput, Transaction } from "@artel/client";
 import { createStore, type StoreApi } from "zustand";
 import type { Box, Size } from "../document/geometry";
+import { isInner, overriding } from "../document/inner";
 import type { Layer } from "../document/layer";
 import { Model } from "../document/model";
 import { notify } from "../ui/Notices";
@@ -48,6 +49,8 @@ export class Editor {
   readonly store: StoreApi<EditorState>;
   readonly #cameras = new Map<string, Camera>();
   readonly #unsubscribe: (() => void)[];
+  #read: { selection: readonly string[]; revision: number; all: Layer[]; movable: Layer[] } | undefined;
+  #editing = false;
   #unfitted = true;
   #syncing = false;
   #online = false;
@@ -94,7 +97,29 @@ export class Editor {
   }
 
   get selected(): Layer[] {
-    return this.model.layers(this.state.selection);
+    return this.#selection.all;
+  }
+
+  /** The selected layers that are neither locked nor inside an instance. */
+  get movable(): Layer[] {
+    return this.#selection.movable;
+  }
+
+  /** Many panels ask, and a selection can be large. */
+  get #selection(): { all: Layer[]; movable: Layer[] } {
+    const { selection } = this.state;
+    const { revision } = this.model;
+    if (this.#read?.selection === selection && this.#read.revision === revision && !this.#editing)
+      return this.#read;
+    const all = this.model.layers(selection);
+    const read = {
+      selection,
+      revision,
+      all,
+      movable: all.filter(({ id, locked }) => !locked && !isInner(id)),
+    };
+    if (!this.#editing) this.#read = read;
+    return read;
   }
 
   update(state: Partial<EditorState>): void {
@@ -105,9 +130,12 @@ export class Editor {
   edit(build: (tx: Transaction) => void): void {
     if (!this.canEdit) return;
     try {
-      this.file.edit(build);
+      this.#editing = true;
+      this.file.edit((tx) => build(overriding(tx, this.model)));
     } catch (error) {
       notify(describeError(error));
+    } finally {
+      this.#editing = false;
     }
   }
 

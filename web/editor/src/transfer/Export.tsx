@@ -1,5 +1,6 @@
 import { Download } from "lucide-react";
 import { type ComponentProps, type ReactNode, useId, useState } from "react";
+import { storedId } from "../document/inner";
 import { useEditor } from "../editor/context";
 import type { Editor } from "../editor/editor";
 import { Dialog } from "../ui/Dialog";
@@ -77,7 +78,7 @@ async function download({ file, state }: Editor, value: FormValues): Promise<voi
   const [format, part, extras] = [value("format"), value("part"), value("extras")];
   const query = new URLSearchParams({ format });
   if (part === "page" || part === "selection") query.set("page", state.page);
-  if (part === "selection") query.set("objects", state.selection.join(","));
+  if (part === "selection") query.set("objects", [...new Set(state.selection.map(storedId))].join(","));
   if (value("scale")) query.set("scale", value("scale"));
   for (const extra of ["versions", "comments"]) {
     if (extras === extra || extras === "all") query.set(extra, "true");
