@@ -1,3 +1,4 @@
+import { fitText } from "./fit";
 import { hidesChildren, inherit, type Layer, readLayer } from "./layer";
 import type { Model } from "./model";
 import { asString, type Fields } from "./values";
@@ -20,8 +21,11 @@ interface Scope {
 const MOST_LAYERS = 20_000;
 const DEEPEST = 256;
 
-/** Derives an instance's inner layers, and adds to `sources` every id that the result depends on. */
-export function deriveInstance(model: Model, instance: Layer, sources: Set<string>): Derived {
+/**
+ * Derives an instance's inner layers, and adds to `sources` every id that the result depends on. Drawing
+ * needs neither the hidden layers nor the exact boxes of overridden text, which `forEditing` adds.
+ */
+export function deriveInstance(model: Model, instance: Layer, sources: Set<string>, forEditing = false): Derived {
   const open = new Set<string>();
   let budget = MOST_LAYERS;
 
@@ -49,8 +53,10 @@ export function deriveInstance(model: Model, instance: Layer, sources: Set<strin
       if (--budget < 0) break;
       sources.add(stored.id);
       const path = (scopes.at(-1)?.prefix ?? "") + stored.id;
-      const layer = readLayer(path, parent, overridden(stored.id, model.storedProps(stored.id), scopes));
-      if (layer.hidden) continue;
+      const own = model.storedProps(stored.id);
+      const props = overridden(stored.id, own, scopes);
+      const layer = readLayer(path, parent, forEditing && props !== own ? refitted(props) : props);
+      if (layer.hidden && !forEditing) continue;
       if (layer.type === "instance") {
         const deeper = scopes.map(({ entries, prefix }) => ({ entries, prefix: `${prefix}${stored.id};` }));
         children.push(expand(layer, deeper, depth + 1));
@@ -66,19 +72,51 @@ export function deriveInstance(model: Model, instance: Layer, sources: Set<strin
   return budget < 0 ? { layer: instance, children: [], broken: true } : derived;
 }
 
-function entriesOf(props: Fields): Map<string, Fields> {
-  const entries = new Map<string, Record<string, unknown>>();
-  for (const kind of ["derived/", "override/"]) {
-    for (const key of Object.keys(props)) {
-      const slash = key.startsWith(kind) ? key.indexOf("/", kind.length) : -1;
+/** One of an instance's `override/` or `derived/` properties. */
+export interface Entry {
+  key: string;
+  kind: "override" | "derived";
+  path: string;
+  field: string;
+  value: unknown;
+}
+
+/** The derived ones come first, so that of two for the same field the later one counts. */
+export function listEntries(props: Fields): Entry[] {
+  const entries: Entry[] = [];
+  const keys = Object.keys(props);
+  for (const kind of ["derived", "override"] as const) {
+    const start = `${kind}/`;
+    for (const key of keys) {
+      const slash = key.startsWith(start) ? key.indexOf("/", start.length) : -1;
       if (slash < 0) continue;
-      const path = key.slice(kind.length, slash);
-      const fields: Record<string, unknown> = entries.get(path) ?? Object.create(null);
-      fields[key.slice(slash + 1)] = props[key];
-      entries.set(path, fields);
+      const [path, field] = [key.slice(start.length, slash), key.slice(slash + 1)];
+      entries.push({ key, kind, path, field, value: props[key] });
     }
   }
   return entries;
+}
+
+/** The fields that an instance changes, by the path of the inner layer. */
+export function entriesOf(props: Fields): Map<string, Fields> {
+  const entries = new Map<string, Record<string, unknown>>();
+  for (const { path, field, value } of listEntries(props)) {
+    const fields: Record<string, unknown> = entries.get(path) ?? Object.create(null);
+    fields[field] = value;
+    entries.set(path, fields);
+  }
+  return entries;
+}
+
+/** A layer's properties under one instance's fields for it. */
+export function withFields(props: Fields, fields: Fields): Fields {
+  const retyped = "text" in fields && fields.text !== props.text;
+  return { ...props, ...(retyped && { glyphs: null, textRuns: null }), ...fields };
+}
+
+/** An override of text stores no size or place, so that those go on following the component. */
+export function refitted(props: Fields): Fields {
+  return props.type === "text" && !props.glyphs ? { ...props, ...fitText(props) } : props;
 }
 
 /** Scopes run from the innermost instance to the outermost, which has the last word. */
@@ -86,9 +124,7 @@ function overridden(id: string, stored: Fields, scopes: readonly Scope[]): Field
   let props = stored;
   for (const { entries, prefix } of scopes) {
     const fields = entries.get(prefix + id);
-    if (!fields) continue;
-    const retyped = "text" in fields && fields.text !== props.text;
-    props = { ...props, ...(retyped && { glyphs: null, textRuns: null }), ...fields };
+    if (fields) props = withFields(props, fields);
   }
   return props;
 }
