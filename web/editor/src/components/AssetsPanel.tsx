@@ -39,7 +39,11 @@ function takeDrops(editor: Editor): () => void {
     const [file, id] = event.dataTransfer.getData(DRAGGED).split(" ");
     if (event.type !== "drop" || file !== editor.file.id || !id) return;
     const { left, top } = canvas.getBoundingClientRect();
-    placeInstance(editor, id, toPage(editor.state.camera, { x: event.clientX - left, y: event.clientY - top }));
+    placeInstance(
+      editor,
+      id,
+      toPage(editor.state.camera, { x: event.clientX - left, y: event.clientY - top }),
+    );
     canvas.focus();
   };
   window.addEventListener("dragover", take, { signal: stop.signal });

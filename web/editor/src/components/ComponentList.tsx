@@ -40,8 +40,13 @@ export function ComponentList({ onPick, onDragStart, onRestore, disabled }: Comp
   const rows = useMemo(() => {
     const matches = matcher(query);
     const components = model.layers(ids).filter((each) => matches(`${titleOf(model, each)} ${each.name}`));
-    const assets = assetsOf(model, components.filter((each) => !isDeleted(each) || (withDeleted && isWorthRestoring(model, each))));
-    return assets.flatMap((asset, at) => (asset.heading === assets[at - 1]?.heading ? [asset] : [asset.heading, asset]));
+    const assets = assetsOf(
+      model,
+      components.filter((each) => !isDeleted(each) || (withDeleted && isWorthRestoring(model, each))),
+    );
+    return assets.flatMap((asset, at) =>
+      asset.heading === assets[at - 1]?.heading ? [asset] : [asset.heading, asset],
+    );
   }, [model, ids, query, withDeleted]);
   const list = useVirtualizer({
     count: rows.length,
@@ -85,7 +90,12 @@ export function ComponentList({ onPick, onDragStart, onRestore, disabled }: Comp
           </span>
         </button>
         {isDeleted(component) && !disabled && (
-          <button type="button" className="text-button" aria-label={`Restore ${title}`} onClick={() => onRestore?.(component)}>
+          <button
+            type="button"
+            className="text-button"
+            aria-label={`Restore ${title}`}
+            onClick={() => onRestore?.(component)}
+          >
             Restore
           </button>
         )}
@@ -99,7 +109,9 @@ export function ComponentList({ onPick, onDragStart, onRestore, disabled }: Comp
       <LibraryNote {...library} />
       {rows.length === 0 && !library.loading && (
         <p className="hint">
-          {query ? "No component has that name." : "No components yet. Select layers and choose Create component, to reuse them."}
+          {query
+            ? "No component has that name."
+            : "No components yet. Select layers and choose Create component, to reuse them."}
         </p>
       )}
       <div ref={scroller} className="asset-scroller">
@@ -140,7 +152,14 @@ function assetsOf(model: Model, components: readonly Layer[]): Asset[] {
       // As in Figma, the variant at the top left stands for its set.
       const [component] = family.sort((a, b) => a.y - b.y || a.x - b.x);
       if (!component) return [];
-      return [{ component, title: titleOf(model, component), variants: family.length, ...shelfOf(model, component) }];
+      return [
+        {
+          component,
+          title: titleOf(model, component),
+          variants: family.length,
+          ...shelfOf(model, component),
+        },
+      ];
     })
     .sort((a, b) => a.rank - b.rank || a.heading.localeCompare(b.heading) || a.title.localeCompare(b.title));
 }

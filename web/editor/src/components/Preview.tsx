@@ -8,7 +8,12 @@ import { averageColor, visiblePaints } from "../scene/paints";
 
 const MOST_LAYERS = 150;
 const MOST_CHARACTERS = 40;
-const ANCHORS = { left: [0, "start"], justify: [0, "start"], center: [0.5, "middle"], right: [1, "end"] } as const;
+const ANCHORS = {
+  left: [0, "start"],
+  justify: [0, "start"],
+  center: [0.5, "middle"],
+  right: [1, "end"],
+} as const;
 
 /** A sketch of a component in flat colours, which is enough to tell it from others in a list. */
 export function Preview({ component }: { component: Layer }): ReactNode {
@@ -28,7 +33,9 @@ export function Preview({ component }: { component: Layer }): ReactNode {
         </g>
       );
     };
-    return draw(deriveInstance(model, readLayer("", "", { type: "instance", component: component.id }), new Set()));
+    return draw(
+      deriveInstance(model, readLayer("", "", { type: "instance", component: component.id }), new Set()),
+    );
   }, [model, component.id, revision]);
   return (
     <span className="asset-preview">
@@ -53,7 +60,12 @@ function shapeOf(layer: Layer): ReactNode {
     const [along, textAnchor] = ANCHORS[textAlign];
     const y = verticalAlign === "middle" ? height / 2 : lineHeight / 2;
     return (
-      <text x={width * along} y={y} dominantBaseline="central" {...{ fill, textAnchor, fontFamily, fontSize, fontWeight }}>
+      <text
+        x={width * along}
+        y={y}
+        dominantBaseline="central"
+        {...{ fill, textAnchor, fontFamily, fontSize, fontWeight }}
+      >
         {asString(props.text).slice(0, MOST_CHARACTERS).split("\n")[0]}
       </text>
     );
@@ -61,14 +73,19 @@ function shapeOf(layer: Layer): ReactNode {
   if (type === "line") return <path d={`M0 0H${width}`} {...pen} />;
   if (type === "ellipse")
     return <ellipse cx={width / 2} cy={height / 2} rx={width / 2} ry={height / 2} fill={fill} {...pen} />;
-  if (isPrimitive(layer)) return <rect width={width} height={height} rx={cornerRadii(layer)[0]} fill={fill} {...pen} />;
+  if (isPrimitive(layer))
+    return <rect width={width} height={height} rx={cornerRadii(layer)[0]} fill={fill} {...pen} />;
   const { x, y } = stretch(layer);
   const [area, outline] = [contours(layer, "fillGeometry"), contours(layer, "strokeGeometry")];
   const join = (parts: typeof area): string => parts.map(({ path }) => path).join("");
   return (
     <g transform={`scale(${x} ${y})`}>
       <path d={join(area)} fill={fill} fillRule={area[0]?.evenOdd ? "evenodd" : "nonzero"} />
-      {outline.length > 0 ? <path d={join(outline)} fill={stroke} /> : <path d={asString(props.path)} fill="none" {...pen} />}
+      {outline.length > 0 ? (
+        <path d={join(outline)} fill={stroke} />
+      ) : (
+        <path d={asString(props.path)} fill="none" {...pen} />
+      )}
     </g>
   );
 }

@@ -50,7 +50,10 @@ function handedDown(nested: Fields, id: string, outer: Fields): PropsInput {
     props[`override/${inner}/${field}`] = undefined;
     props[`${kind}/${inner}/${field}`] = value;
     if (field !== "text") continue;
-    for (const outdated of ["glyphs", "textRuns"].flatMap((name) => [`derived/@/${name}`, `override/@/${name}`]))
+    for (const outdated of ["glyphs", "textRuns"].flatMap((name) => [
+      `derived/@/${name}`,
+      `override/@/${name}`,
+    ]))
       if (!(outdated.replace("@", path) in outer)) props[outdated.replace("@", inner)] = undefined;
   }
   return props as PropsInput;
@@ -58,5 +61,7 @@ function handedDown(nested: Fields, id: string, outer: Fields): PropsInput {
 
 /** Null stands for "none" only where something could be inherited. */
 function withoutNulls(props: Fields): PropsInput {
-  return Object.fromEntries(Object.entries(props).map(([key, value]) => [key, value ?? undefined])) as PropsInput;
+  return Object.fromEntries(
+    Object.entries(props).map(([key, value]) => [key, value ?? undefined]),
+  ) as PropsInput;
 }

@@ -48,13 +48,16 @@ function obstacleTo(model: Model, layer: Layer): string | undefined {
   const holdsMain = (each: Layer): boolean =>
     isMain(each) || (each.type !== "instance" && model.children(each.id).some(holdsMain));
   const above = model.ancestors(layer.id);
-  if (above.some(({ type }) => type === "instance")) return "Detach the instance before making a component of its layers.";
+  if (above.some(({ type }) => type === "instance"))
+    return "Detach the instance before making a component of its layers.";
   const nested = above.some(({ type }) => type === "component") || holdsMain(layer);
   return nested ? "A main component cannot be inside another. Put an instance of it there." : undefined;
 }
 
 export function canCombine({ model, selected }: Editor): boolean {
-  return selected.length > 1 && selected.every((layer) => layer.type === "component" && !isVariant(model, layer));
+  return (
+    selected.length > 1 && selected.every((layer) => layer.type === "component" && !isVariant(model, layer))
+  );
 }
 
 /** "Button/Primary" and "Button/Quiet" become the set "Button", with the values "Primary" and "Quiet". */
@@ -67,7 +70,12 @@ export function combineAsVariants(editor: Editor): void {
     const set = wrap(editor);
     if (!set) return;
     editor.edit((tx) => {
-      const box = { x: set.x - GAP, y: set.y - GAP, width: set.width + 2 * GAP, height: set.height + 2 * GAP };
+      const box = {
+        x: set.x - GAP,
+        y: set.y - GAP,
+        width: set.width + 2 * GAP,
+        height: set.height + 2 * GAP,
+      };
       tx.set(set.id, { ...SET_LOOK, ...box, name: name ?? freshName(editor.model, set.parent, "component") });
       for (const { id, x, y, name: full } of editor.model.children(set.id)) {
         const value = unused((name ? full.split("/").slice(1).join("/").trim() : full) || "Default", used);
@@ -135,7 +143,9 @@ export function restoreComponent(editor: Editor, id: string): Promise<void> {
     const others = model.children(page);
     const taken = others.length > 0 ? model.bounds(others) : { ...middleOfView(editor), width: 0 };
     const props = { x: Math.round(taken.x + taken.width + 5 * GAP), y: Math.round(taken.y) };
-    editor.edit((tx) => tx.move(isVariant(model, component) ? component.parent : id, { parent: page, props }));
+    editor.edit((tx) =>
+      tx.move(isVariant(model, component) ? component.parent : id, { parent: page, props }),
+    );
     show(editor, id);
   });
 }

@@ -13,7 +13,9 @@ import { titleOf } from "./variants";
 
 /** What an instance is and where it sits, as opposed to how it differs from its component. */
 const OWN = new Set(
-  "type component name x y rotation skew mirrored hidden locked mask maskType constraints layoutItem".split(" "),
+  "type component name x y rotation skew mirrored hidden locked mask maskType constraints layoutItem".split(
+    " ",
+  ),
 );
 /** These fit only the layer that they were made for. */
 const SHAPE = ["width", "height", "fillGeometry", "strokeGeometry", "geometrySize"];
@@ -36,7 +38,9 @@ function changedKeys(model: Model, layer: Layer): string[] {
   if (stored.type !== "instance") return [];
   if (path === "") return Object.keys(stored).filter((key) => !OWN.has(key));
   const isInside = (inner: string): boolean =>
-    inner === path || isBelow(inner, path) || model.ancestors(`${instance}/${inner}`).some(({ id }) => id === layer.id);
+    inner === path ||
+    isBelow(inner, path) ||
+    model.ancestors(`${instance}/${inner}`).some(({ id }) => id === layer.id);
   const entries = listEntries(stored).filter((entry) => isInside(entry.path));
   if (!entries.some(({ kind }) => kind === "override")) return [];
   // Its place was computed along with its neighbours', which stay.
@@ -51,7 +55,8 @@ export function hasOverrides({ model, selected }: Editor): boolean {
 
 export function resetOverrides(editor: Editor): void {
   editor.edit((tx) => {
-    for (const layer of editor.selected) tx.unset(locate(layer).instance, ...changedKeys(editor.model, layer));
+    for (const layer of editor.selected)
+      tx.unset(locate(layer).instance, ...changedKeys(editor.model, layer));
   });
 }
 
@@ -96,10 +101,13 @@ function swapped(model: Model, layer: Layer, component: Layer): PropsInput {
     for (const { kind, path: from, field, value } of entries) {
       const to = paths.get(oldRoutes.get(from) ?? "");
       const isLayout = kind === "derived" || (LAYOUT.has(field) && value !== null);
-      if (to && (!isLayout || (sameSize && laidOutAlike(model, from, to)))) after[`${kind}/${to}/${field}`] = value;
+      if (to && (!isLayout || (sameSize && laidOutAlike(model, from, to))))
+        after[`${kind}/${to}/${field}`] = value;
     }
   }
-  return Object.fromEntries(Object.entries(after).filter(([key, value]) => value !== before[key])) as PropsInput;
+  return Object.fromEntries(
+    Object.entries(after).filter(([key, value]) => value !== before[key]),
+  ) as PropsInput;
 }
 
 /** For each inner path, the names that lead to it. Namesakes among siblings are counted off. */

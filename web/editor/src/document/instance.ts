@@ -25,7 +25,12 @@ const DEEPEST = 256;
  * Derives an instance's inner layers, and adds to `sources` every id that the result depends on. Drawing
  * needs neither the hidden layers nor the exact boxes of overridden text, which `forEditing` adds.
  */
-export function deriveInstance(model: Model, instance: Layer, sources: Set<string>, forEditing = false): Derived {
+export function deriveInstance(
+  model: Model,
+  instance: Layer,
+  sources: Set<string>,
+  forEditing = false,
+): Derived {
   const open = new Set<string>();
   let budget = MOST_LAYERS;
 
