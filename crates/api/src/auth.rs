@@ -12,6 +12,7 @@ use cookie::{Cookie, SameSite};
 use crate::{
     App,
     extract::Path,
+    footing::Footing,
     problem::{Problem, Result},
 };
 
@@ -76,7 +77,9 @@ impl FromRequestParts<App> for Anyone {
     type Rejection = Problem;
 
     async fn from_request_parts(parts: &mut Parts, app: &App) -> Result<Anyone> {
-        Presented::find(&parts.headers)?.caller(app).await.map(Anyone)
+        let caller = Presented::find(&parts.headers)?.caller(app).await?;
+        parts.extensions.insert(Footing::new(app, &caller.standing));
+        Ok(Anyone(caller))
     }
 }
 
@@ -155,6 +158,8 @@ impl<const NEEDED: u8, const IN_TRASH_TOO: bool> FromRequestParts<App> for OnFil
         let Anyone(caller) = Anyone::from_request_parts(parts, app).await?;
         let Path(ids) = Path::<HashMap<String, String>>::from_request_parts(parts, app).await?;
         let file = ids.get("id").ok_or_else(|| Problem::missing("file"))?;
-        Ok(OnFile { access: reach(app, &caller, file, NEEDED, IN_TRASH_TOO).await?, caller })
+        let access = reach(app, &caller, file, NEEDED, IN_TRASH_TOO).await?;
+        parts.extensions.insert(Footing::new(app, &access.standing));
+        Ok(OnFile { access, caller })
     }
 }

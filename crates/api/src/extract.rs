@@ -21,6 +21,7 @@ use utoipa::IntoParams;
 
 use crate::{
     App,
+    footing::Footing,
     problem::{Problem, Result},
 };
 
@@ -65,6 +66,7 @@ pub struct Upload {
     body: BodyDataStream,
     what: &'static str,
     limit: u64,
+    footing: Option<Footing>,
 }
 
 fn declared_length(request: &Request) -> Option<u64> {
@@ -74,7 +76,8 @@ fn declared_length(request: &Request) -> Option<u64> {
 impl Upload {
     pub fn new(request: Request, what: &'static str, limit: u64) -> Result<Upload> {
         let declared = declared_length(&request).unwrap_or_default();
-        let upload = Upload { body: request.into_body().into_data_stream(), what, limit };
+        let footing = request.extensions().get().cloned();
+        let upload = Upload { body: request.into_body().into_data_stream(), what, limit, footing };
         upload.admit(declared).map(|()| upload)
     }
 
@@ -94,7 +97,7 @@ impl Upload {
             let earned = Duration::from_secs(all.len() as u64 / SLOWEST_BYTES_PER_SECOND);
             let deadline = Instant::now().min(started + earned) + BODY_PATIENCE;
             match timeout_at(deadline, self.body.next()).await {
-                Ok(None) => return Ok(all.into()),
+                Ok(None) => return self.footing.as_ref().map_or(Ok(()), Footing::check).map(|()| all.into()),
                 Ok(Some(Ok(piece))) => {
                     self.admit((all.len() + piece.len()) as u64)?;
                     all.extend_from_slice(&piece);

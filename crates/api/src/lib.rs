@@ -4,6 +4,7 @@ mod auth;
 mod browser;
 mod download;
 mod extract;
+mod footing;
 mod health;
 mod openapi;
 mod passwords;

@@ -7,7 +7,7 @@ use prost::Message;
 
 use crate::{
     Damaged, Document, Id, Object, Partition, Position, ValueRef, check_format_version,
-    partition::is_definition, tree::OBJECT_BYTES,
+    partition::is_definition, props::KeyId, tree::bytes_at,
 };
 
 /// The mean size of a chunk, as [`Document::bytes`] counts.
@@ -18,9 +18,6 @@ const SHARED_DIVISOR: u64 = 8;
 
 /// A chunk is cut at this many times the target even if no object asks for it.
 const MOST_TARGETS: u64 = 4;
-
-/// Keys are stored once per chunk but count once per object, so a forged chunk could be slow to read.
-const MOST_KEY_BYTES: usize = 1 << 30;
 
 pub struct Encoded {
     pub partition: Partition,
@@ -100,7 +97,7 @@ impl<'a> Writer<'a> {
         self.definitions.extend(is_definition(object.kind()).then_some(object.id));
         self.indexes.insert(object.id, index);
 
-        let mut bytes = OBJECT_BYTES;
+        let mut bytes = bytes_at(object.position());
         let mut shape = Vec::new();
         for (key, value) in object.props() {
             let column = *self.column_indexes.entry(key).or_insert_with(|| {
@@ -138,18 +135,35 @@ pub fn decode(document: &mut Document, partition: Partition, bytes: Bytes) -> Re
         ids: Vec::new(),
         outside_parents: chunk.outside_parents.iter(),
         columns: chunk.columns.iter().map(|column| &column.values[..]).collect(),
-        key_bytes_left: MOST_KEY_BYTES,
     };
-    let mut props = Vec::new();
-    for index in 0..chunk.positions.len() {
-        let (id, parent, position) = reader
-            .read(index, &mut props)
-            .ok_or_else(|| Damaged(format!("a chunk is malformed at its object {index}")))?;
-        document.insert(id, parent, position, partition, props.drain(..))?;
-    }
+    check_shapes(&chunk)?;
+    document.with_keys(chunk.columns.iter().map(|column| column.key.as_str()), |document, keys| {
+        let mut props = Vec::new();
+        (0..chunk.positions.len()).try_for_each(|index| {
+            let (id, parent, position) = reader
+                .read(index, keys, &mut props)
+                .ok_or_else(|| Damaged(format!("a chunk is malformed at its object {index}")))?;
+            document.insert(id, parent, position, partition, &props)
+        })
+    })?;
     match reader.columns.iter().all(|rest| rest.is_empty()) {
         true => Ok(()),
         false => Err(Damaged("a chunk holds values that belong to no object".into())),
+    }
+}
+
+/// Each shape must name its keys in order. They are compared by rank, so that long ones cost nothing more.
+fn check_shapes(chunk: &Chunk) -> Result<(), Damaged> {
+    let mut sorted: Vec<&str> = chunk.columns.iter().map(|column| column.key.as_str()).collect();
+    sorted.sort_unstable();
+    let rank_of = |column: &Column| sorted.partition_point(|&key| key < column.key.as_str());
+    let ranks: Vec<usize> = chunk.columns.iter().map(rank_of).collect();
+    let in_order = |shape: &Shape| {
+        shape.columns.iter().map(|&column| ranks.get(column as usize)).is_sorted_by(|a, b| a < b)
+    };
+    match chunk.shapes.iter().all(in_order) {
+        true => Ok(()),
+        false => Err(Damaged("a chunk is malformed: an object's keys are out of order".into())),
     }
 }
 
@@ -158,11 +172,15 @@ struct Reader<'a> {
     ids: Vec<Id>,
     outside_parents: std::slice::Iter<'a, Id>,
     columns: Vec<&'a [u8]>,
-    key_bytes_left: usize,
 }
 
 impl<'a> Reader<'a> {
-    fn read(&mut self, index: usize, props: &mut Vec<(&'a str, &'a [u8])>) -> Option<(Id, Id, Position)> {
+    fn read(
+        &mut self,
+        index: usize,
+        keys: &[KeyId],
+        props: &mut Vec<(KeyId, &'a [u8])>,
+    ) -> Option<(Id, Id, Position)> {
         let chunk = self.chunk;
         let previous = self.ids.last().copied().unwrap_or_default();
         let step =
@@ -176,12 +194,9 @@ impl<'a> Reader<'a> {
             distance => self.ids[index.checked_sub(distance as usize)?],
         };
         self.ids.push(id);
+        props.clear();
         for &column in &chunk.shapes.get(*chunk.shape_indexes.get(index)? as usize)?.columns {
-            let key = chunk.columns.get(column as usize)?.key.as_str();
-            self.key_bytes_left = self.key_bytes_left.checked_sub(key.len())?;
-            if props.last().is_some_and(|(earlier, _)| *earlier >= key) {
-                return None;
-            }
+            let key = *keys.get(column as usize)?;
             props.push((key, ValueRef::split_off(&mut self.columns[column as usize])?.0));
         }
         Some((id, parent, Position::parse(&chunk.positions[index])?))

@@ -1,4 +1,5 @@
-/// What one document may hold. Operations that would pass a limit are refused; deleting never is.
+/// What one document may hold. Operations that would pass a limit are refused; a full file
+/// can still be deleted from.
 #[derive(Debug, Clone, Copy)]
 pub struct Limits {
     pub key_bytes: usize,

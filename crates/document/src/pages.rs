@@ -43,8 +43,12 @@ impl Document {
     pub fn absorb(&mut self, other: &Document) -> Result<(), Damaged> {
         for (partition, tops) in other.partition_tops() {
             for object in other.walk(&tops, |object| object.partition() == partition) {
-                let props = object.props().into_iter().map(|(key, value)| (key, value.0));
-                self.insert(object.id, object.parent(), object.position().clone(), partition, props)?;
+                let props = object.props();
+                self.with_keys(props.iter().map(|(key, _)| *key), |document, keys| {
+                    let props =
+                        Vec::from_iter(keys.iter().zip(&props).map(|(&key, (_, value))| (key, value.0)));
+                    document.insert(object.id, object.parent(), object.position().clone(), partition, &props)
+                })?;
             }
         }
         Ok(())

@@ -35,8 +35,12 @@ impl Keys {
             self.ids.insert(name, id);
             id
         });
-        self.slots[id as usize].1 += 1;
+        self.retain_again(id);
         id
+    }
+
+    pub fn retain_again(&mut self, id: KeyId) {
+        self.slots[id as usize].1 += 1;
     }
 
     pub fn release(&mut self, id: KeyId) {

@@ -7,11 +7,16 @@ use foldhash::HashMap;
 
 use crate::{
     Damaged, Id, Partition, Position, Prop, ValueRef,
-    props::{Keys, Props},
+    props::{KeyId, Keys, Props},
 };
 
 /// What an object counts for in [`Document::bytes`], beside its properties.
 pub(crate) const OBJECT_BYTES: u64 = 32;
+
+/// An ordinary position is within [`OBJECT_BYTES`]. Of a longer one, the rest counts too.
+pub(crate) fn bytes_at(position: &Position) -> u64 {
+    OBJECT_BYTES + position.as_str().len().saturating_sub(16) as u64
+}
 
 #[derive(Debug, Clone)]
 struct Node {
@@ -124,7 +129,7 @@ impl Document {
         self.nodes.is_empty()
     }
 
-    /// The size that the file limit counts: keys, values, and 32 bytes for each object.
+    /// The size that the file limit counts: keys, values, long positions, and 32 bytes for each object.
     pub fn bytes(&self) -> u64 {
         self.bytes
     }
@@ -200,7 +205,7 @@ impl Document {
         let props = match &effect.kind {
             Some(effect::Kind::Insert(insert)) => {
                 let (parent, position) = parse(insert.place.as_ref().unwrap_or(&Place::default()))?;
-                self.insert(id, parent, position, Partition::from_wire(effect.partition), [])?;
+                self.insert(id, parent, position, Partition::from_wire(effect.partition), &[])?;
                 &insert.props[..]
             }
             _ if !self.nodes.contains_key(&id) => {
@@ -210,6 +215,7 @@ impl Document {
                 if let Some((parent, position)) = update.place.as_ref().map(parse).transpose()? {
                     self.unlink(id);
                     if let Some(node) = self.nodes.get_mut(&id) {
+                        self.bytes = self.bytes + bytes_at(&position) - bytes_at(&node.position);
                         (node.parent, node.position) = (parent, position);
                     }
                     self.link(id);
@@ -228,24 +234,37 @@ impl Document {
         Ok(())
     }
 
+    /// Runs `work` with these keys interned, so that objects can be inserted without looking at their text.
+    pub(crate) fn with_keys<'a, T>(
+        &mut self,
+        keys: impl Iterator<Item = &'a str>,
+        work: impl FnOnce(&mut Document, &[KeyId]) -> T,
+    ) -> T {
+        let ids: Vec<KeyId> = keys.map(|key| self.keys.retain(key)).collect();
+        let result = work(self, &ids);
+        ids.into_iter().for_each(|id| self.keys.release(id));
+        result
+    }
+
     /// `props` must not repeat a key.
-    pub(crate) fn insert<'a>(
+    pub(crate) fn insert(
         &mut self,
         id: Id,
         parent: Id,
         position: Position,
         partition: Partition,
-        props: impl IntoIterator<Item = (&'a str, &'a [u8])>,
+        props: &[(KeyId, &[u8])],
     ) -> Result<(), Damaged> {
         if id == Id::ROOT || self.nodes.contains_key(&id) {
             return Err(Damaged(format!("object {id} is inserted twice")));
         }
         let mut node = Node { parent, position, partition, props: Props::default() };
-        self.bytes += OBJECT_BYTES;
-        node.props.extend(props.into_iter().map(|(key, value)| {
-            self.bytes += (key.len() + value.len()) as u64;
-            (self.keys.retain(key), value)
-        }));
+        self.bytes += bytes_at(&node.position);
+        for &(key, value) in props {
+            self.bytes += (self.keys.name(key).len() + value.len()) as u64;
+            self.keys.retain_again(key);
+        }
+        node.props.extend(props.iter().copied());
         self.nodes.insert(id, node);
         self.link(id);
         Ok(())
@@ -274,7 +293,7 @@ impl Document {
     }
 
     fn release(&mut self, node: Node) {
-        self.bytes -= OBJECT_BYTES;
+        self.bytes -= bytes_at(&node.position);
         for (key, value) in node.props.iter() {
             self.bytes -= (self.keys.name(key).len() + value.len()) as u64;
             self.keys.release(key);

@@ -10,6 +10,8 @@ use crate::{Damaged, Limits};
 /// JavaScript cannot hold this as an ordinary key, so no document may.
 pub(crate) const FORBIDDEN_KEY: &str = "__proto__";
 
+pub(crate) const LONGEST_NUMBER: usize = 9;
+
 const LARGEST_EXACT_INTEGER: f64 = 9_007_199_254_740_991.0;
 
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -94,7 +96,12 @@ impl<'a> ValueRef<'a> {
 
     /// Equality of meaning: a client that decodes a value may encode it otherwise.
     pub fn same_as(self, other: ValueRef<'_>) -> bool {
-        self.0 == other.0 || matches!((self.to_json(), other.to_json()), (Ok(a), Ok(b)) if same(&a, &b))
+        // No encoding is longer than another by more than a number's, so a small value never costs the
+        // decoding of a huge one.
+        let (shorter, longer) = (self.0.len().min(other.0.len()), self.0.len().max(other.0.len()));
+        self.0 == other.0
+            || (longer <= shorter * LONGEST_NUMBER
+                && matches!((self.to_json(), other.to_json()), (Ok(a), Ok(b)) if same(&a, &b)))
     }
 
     pub fn check(self, limits: &Limits) -> Result<(), Reason> {

@@ -6,7 +6,6 @@ use serde_json::value::RawValue;
 
 use crate::{
     ImportError, ImportLimits, Imported,
-    archive::named_hashes,
     assembly::encode,
     budget::{Budget, ITEM},
     json::{self, Fields, Lenient},
@@ -31,7 +30,7 @@ pub(crate) fn import(
     }
     check(&document, &limits.document)?;
     let warning = "JSON holds no images, so they are left blank. An .artel archive has them.";
-    let warnings = Vec::from_iter((!named_hashes(&document).is_empty()).then(|| warning.into()));
+    let warnings = Vec::from_iter(names_a_hash(&document).then(|| warning.into()));
     Ok(Imported { name: None, document, assets: Vec::new(), warnings })
 }
 
@@ -97,4 +96,12 @@ pub(crate) fn check(document: &Document, limits: &Limits) -> Result<(), ImportEr
         }
     }
     Ok(())
+}
+
+/// Whether a text of 64 hex digits is at any depth of any property.
+fn names_a_hash(document: &Document) -> bool {
+    // In MessagePack, a text comes right after its length.
+    let is_hash = |bytes: &[u8]| bytes[0] == 64 && bytes[1..].iter().all(u8::is_ascii_hexdigit);
+    let mut props = document.descendants(Id::ROOT).flat_map(|object| object.props());
+    props.any(|(_, value)| value.0.windows(65).any(is_hash))
 }

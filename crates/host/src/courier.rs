@@ -127,6 +127,7 @@ impl<'a> Visit<'a> {
             mark: None,
             oldest_unsaved: batch,
             credit_bytes: 0,
+            is_server: true,
         }));
         let welcome = loop {
             if let server_message::Kind::Welcome(welcome) = self.next().await? {

@@ -4,7 +4,7 @@ use std::{collections::BTreeSet, sync::Arc};
 
 use artel_document::{Damaged, Document, Hash, Id, Index, Partition, chunk, encode_partitions};
 use artel_meta::{Meta, NewVersion, Time, VersionKind, new_id};
-use artel_protocol::{Entry, Manifest, PartitionRef};
+use artel_protocol::{Entry, Manifest, PartitionRef, main_of};
 use artel_store::{Blobs, Error, Journal, Shelf};
 use artel_sync::Replay;
 use bytes::Bytes;
@@ -38,6 +38,12 @@ impl NewFile {
         self.stored
             .extend(partitions.filter(|(partition, _)| *partition != Partition::Pages).map(|(_, row)| row));
         Ok(())
+    }
+
+    /// Takes a page's content from another state of the same file.
+    pub fn add_page_of(&mut self, other: &NewFile, page: Id) {
+        let rows = other.stored.iter().filter(|row| Partition::from_wire(row.partition).page() == Some(page));
+        self.stored.extend(rows.cloned());
     }
 
     /// `document` has all the page objects, and the content of those that have not been added.
@@ -87,6 +93,20 @@ impl Files {
         }
         self.blobs.copy_shelf(from, to, Shelf::Assets).await?;
         copy.finish(snapshot.with_pages(|_| false).await?).await
+    }
+
+    /// The hashes of the images and videos that a file and its branches have.
+    pub async fn images(&self, file: &str) -> Result<BTreeSet<Hash>, Error> {
+        Ok(self.blobs.list(file, Shelf::Assets).await?.into_iter().map(|(hash, _)| hash).collect())
+    }
+
+    /// Gives each of them a record, unless it has one.
+    pub async fn list_images(&self, file: &str) -> Result<(), Error> {
+        let hashes = Vec::from_iter(self.images(file).await?.iter().map(Hash::to_string));
+        if hashes.is_empty() {
+            return Ok(());
+        }
+        self.meta.note_hashes(main_of(file), &hashes).await.map_err(meta_failed)
     }
 
     /// Removes the journal, which stops any owner, the blobs, and what is stored of the file's branches.

@@ -38,6 +38,17 @@ impl Snapshot {
         self.with_pages(|other| other == page).await
     }
 
+    /// It may be false for equal content, since only what is stored is compared.
+    pub fn has_same_page(&self, other: &Snapshot, page: Id) -> bool {
+        let stored = |snapshot: &Snapshot| {
+            let is_changed = snapshot.touched().iter().any(|partition| partition.page() == Some(page));
+            let rows = snapshot.manifest.partitions.iter();
+            let rows = rows.filter(|row| Partition::from_wire(row.partition).page() == Some(page));
+            (!is_changed).then(|| Vec::from_iter(rows.cloned()))
+        };
+        stored(self).is_some_and(|rows| stored(other) == Some(rows))
+    }
+
     pub async fn whole(&self) -> Result<Document, Error> {
         self.with_pages(|_| true).await
     }

@@ -218,7 +218,8 @@ impl Meta {
         let mut tx = self.begin().await?;
         sql!(
             "UPDATE notifications SET read_at = $4
-             WHERE person = $1 AND read_at IS NULL AND ($2 IS NULL OR id = $2) AND ($3 IS NULL OR file = $3)",
+             WHERE person = $1 AND read_at IS NULL AND ($2 IS NULL OR id = $2) 
+             AND ($3 IS NULL OR file = $3 OR file IN (SELECT id FROM files WHERE main = $3))",
             &caller.person.id,
             notification,
             caller.grant.as_ref().map(|grant| grant.file.as_str()),

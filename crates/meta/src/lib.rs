@@ -35,7 +35,7 @@ pub use feed::Topic;
 pub use files::{File, FileFilter, Home};
 pub use gate::{Denied, Gate, Pass, Standing};
 pub use history::{
-    Branch, Chore, Hit, HitKind, NewVersion, Phrase, StoredState, UnusedBlob, Version, VersionKind,
+    Branch, Chore, Hit, HitKind, MergeBase, NewVersion, Phrase, StoredState, UnusedBlob, Version, VersionKind,
 };
 pub use inbox::{Notice, Notification, NotificationKind};
 pub use letters::{Letter, QueuedLetter};

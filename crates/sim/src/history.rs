@@ -155,8 +155,14 @@ impl World {
                 self.start_host();
                 self.hosts.len() - 1
             });
-            let join =
-                Join { session, role: Role::Edit.into(), mark: None, oldest_unsaved: 1, credit_bytes: 0 };
+            let join = Join {
+                session,
+                role: Role::Edit.into(),
+                mark: None,
+                oldest_unsaved: 1,
+                credit_bytes: 0,
+                is_server: true,
+            };
             let body = Some(Body::Operations(Operations { list: errand.operations.clone() }));
             self.tell_host(host, message(to_owner::Kind::Join(join)));
             self.tell_host(host, message(to_owner::Kind::Submit(Submit { batch: 1, confirmed: 0, body })));

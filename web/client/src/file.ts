@@ -179,7 +179,10 @@ export class OpenFile implements api.ArtelFile {
   }
 
   edit(build: (tx: api.Transaction) => void): api.Edit {
-    const checkLoaded = (id: api.ObjectId): void => {
+    const checkLoaded = (id: api.ObjectId, isDeleted: boolean): void => {
+      // It would take whatever colleagues have put there by the time that the page can be loaded.
+      if (isDeleted && this.status !== "online" && this.view.document.isAbsent(id))
+        throw new ArtelError("not-loaded", `Page ${id} is not loaded, so it cannot be deleted offline`);
       if (id === ROOT || this.view.document.get(id) || !this.client.shown?.confirmed.document.absent.size)
         return;
       throw new ArtelError("not-loaded", `Object ${id} is gone, or is on a page that is not loaded`);

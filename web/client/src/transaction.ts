@@ -6,20 +6,20 @@ import type { ObjectId, Transaction } from "./types.js";
 
 /**
  * Runs `build` with a transaction that checks what it is given and passes it to the draft. `checkLoaded` is
- * called for the objects whose surroundings an operation is made from.
+ * called for the objects whose surroundings an operation is made from, and told if it is a delete.
  */
 export function transact(
   draft: Draft,
   build: (tx: Transaction) => unknown,
-  checkLoaded: (id: ObjectId) => void,
+  checkLoaded: (id: ObjectId, isDeleted: boolean) => void,
 ): void {
   let ended = false;
   const open = (): Draft => {
     if (ended) throw invalid("This transaction has ended: make all its calls inside the callback");
     return draft;
   };
-  const loaded = (id: ObjectId): ObjectId => {
-    checkLoaded(checkId(id));
+  const loaded = (id: ObjectId, isDeleted = false): ObjectId => {
+    checkLoaded(checkId(id), isDeleted);
     return id;
   };
   const tx: Transaction = {
@@ -35,7 +35,7 @@ export function transact(
     move(id, { parent, index, props = {} }) {
       open().move(loaded(id), loaded(parent), checkIndex(index), toWrites(props));
     },
-    delete: (id) => open().delete(loaded(id)),
+    delete: (id) => open().delete(loaded(id, true)),
   };
   try {
     const result = build(tx);

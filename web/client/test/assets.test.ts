@@ -22,7 +22,7 @@ function png(side: number): Blob {
   return new Blob(parts, { type: "image/png" });
 }
 
-test("S17: an image added offline survives a reload, is uploaded before its edit, and a failed fetch is retried", async () => {
+test("an image added offline survives a reload, is uploaded before its edit, and a failed fetch is retried", async () => {
   const room = await Room.start();
   const [up, down] = [await room.link(), await room.link()];
   const [first, b] = [await room.open(up, { offline: true }), await room.open(down)];

@@ -5,7 +5,7 @@ import type { Edit } from "../src/index.js";
 import { objectsOf } from "./support/mirror.js";
 import { add, pageOf, Room, spotOf, watch } from "./support/room.js";
 
-test("S1: of two frames put in each other the first stands, and neither ever vanishes", async () => {
+test("of two frames put in each other the first stands, and neither ever vanishes", async () => {
   const room = await Room.start();
   const [a, b] = await room.pair();
   const [f, g] = [add(a), add(a)];
@@ -23,7 +23,7 @@ test("S1: of two frames put in each other the first stands, and neither ever van
 });
 
 describe.each(["A", "B"])("with %s first", (first) => {
-  test("S2: a drag that races a regroup never flings the shape", async () => {
+  test("a drag that races a regroup never flings the shape", async () => {
     const room = await Room.start();
     const [a, b] = await room.pair();
     const shape = add(a, { x: 1000, y: 1000 });
@@ -37,7 +37,7 @@ describe.each(["A", "B"])("with %s first", (first) => {
   });
 
   test.each(["ungrouped", "deleted"])(
-    "S3: a shape moved into a group that is %s keeps its spot",
+    "a shape moved into a group that is %s keeps its spot",
     async (fate) => {
       const room = await Room.start();
       const [a, b] = await room.pair();
@@ -60,7 +60,7 @@ describe.each(["A", "B"])("with %s first", (first) => {
   );
 });
 
-test("S4: undoing a move out of a frame that has since been deleted leaves no orphan", async () => {
+test("undoing a move out of a frame that has since been deleted leaves no orphan", async () => {
   const room = await Room.start();
   const [a, b] = await room.pair();
   const frame = add(a, { x: 10, y: 10 });
@@ -74,7 +74,7 @@ test("S4: undoing a move out of a frame that has since been deleted leaves no or
   await room.agree(a, b);
 });
 
-test("S5: a colleague's object survives undoing its frame, and the redos give back the document", async () => {
+test("a colleague's object survives undoing its frame, and the redos give back the document", async () => {
   const room = await Room.start();
   const [a, b] = await room.pair();
   const frame = add(b, { x: 10, y: 10 });
@@ -92,7 +92,7 @@ test("S5: a colleague's object survives undoing its frame, and the redos give ba
   await room.agree(a, b);
 });
 
-test("S6: undo leaves a colleague's later value, and each undo and redo ends where it began", async () => {
+test("undo leaves a colleague's later value, and each undo and redo ends where it began", async () => {
   const room = await Room.start();
   const [a, b] = await room.pair();
   const shape = add(a, { x: 1 });
@@ -110,7 +110,7 @@ test("S6: undo leaves a colleague's later value, and each undo and redo ends whe
   await room.agree(a, b);
 });
 
-test("S7: on a slow link, a change and its undo show once each", async () => {
+test("on a slow link, a change and its undo show once each", async () => {
   const room = await Room.start();
   const link = await room.link();
   const a = await room.open(link);
@@ -125,7 +125,7 @@ test("S7: on a slow link, a change and its undo show once each", async () => {
   expect(shown).toEqual([2, 1]);
 });
 
-test("S8: a batch whose acknowledgement was lost is applied once, at its corrected position", async () => {
+test("a batch whose acknowledgement was lost is applied once, at its corrected position", async () => {
   const room = await Room.start();
   const link = await room.link();
   const [a, b] = [await room.open(link), await room.open()];

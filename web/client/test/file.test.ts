@@ -100,7 +100,7 @@ describe("an edit", () => {
 });
 
 describe("access", () => {
-  test("S21: someone who is made a viewer has their edits rolled back, is told, and keeps watching", async () => {
+  test("someone who is made a viewer has their edits rolled back, is told, and keeps watching", async () => {
     const room = await Room.start();
     const user = await room.addUser("bea", "edit");
     const [a, b] = [await room.open(), await room.open(undefined, { key: user.key })];

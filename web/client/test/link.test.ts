@@ -18,7 +18,7 @@ function statusesOf(file: ArtelFile): Status[] {
   return seen;
 }
 
-test("S9: a link that drops packets shows as offline and unsaved, and converges once it heals", async () => {
+test("a link that drops packets shows as offline and unsaved, and converges once it heals", async () => {
   const room = await Room.start();
   const link = await room.link();
   const [a, b] = [await room.open(link), await room.open()];
@@ -32,7 +32,7 @@ test("S9: a link that drops packets shows as offline and unsaved, and converges 
   expect(a.children(pageOf(a))).toHaveLength(2);
 });
 
-test("S11: someone who reconnects is shown once, with their selection, also after the old socket ends", async () => {
+test("someone who reconnects is shown once, with their selection, also after the old socket ends", async () => {
   const room = await Room.start();
   const link = await room.link();
   const [a, b] = [await room.open(link), await room.open()];
@@ -52,7 +52,7 @@ test("S11: someone who reconnects is shown once, with their selection, also afte
   await expect.poll(shown).toEqual([]);
 });
 
-test("S14: failed token requests do not end the attempts to reconnect", async () => {
+test("failed token requests do not end the attempts to reconnect", async () => {
   const room = await Room.start();
   const link = await room.link();
   const a = await room.open(link);
@@ -65,7 +65,7 @@ test("S14: failed token requests do not end the attempts to reconnect", async ()
   expect([failures, statuses.slice(-2)]).toEqual([[], ["offline", "online"]]);
 });
 
-test("S15: a paste past the size limit is refused once, with no reconnect, and the next edit saves", async () => {
+test("a paste past the size limit is refused once, with no reconnect, and the next edit saves", async () => {
   const room = await Room.start("--max-file-bytes", "100KB");
   const link = await room.link();
   const a = await room.open(link);
@@ -197,7 +197,7 @@ describe("coming back", () => {
   });
 });
 
-test("S12: a damaged or missing chunk is a clear error, and all is there once storage heals", async () => {
+test("a damaged or missing chunk is a clear error, and all is there once storage heals", async () => {
   const room = await Room.start();
   const a = await room.open();
   add(a);

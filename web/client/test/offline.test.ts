@@ -2,6 +2,7 @@
 
 import { beforeEach, describe, expect, test, vi } from "vitest";
 import type { ArtelError, ArtelFile } from "../src/index.js";
+import { Outboxes } from "../src/offline/outboxes.js";
 import { crashTabs, fillStorage, newProfile, storedCount, trackDatabases } from "./support/browser.js";
 import { objectsOf } from "./support/mirror.js";
 import type { Link } from "./support/proxy.js";
@@ -57,7 +58,7 @@ test("a file that is cached downloads nothing again", async () => {
   expect(link.count(/\/data\//)).toBe(downloads);
 });
 
-test("S10: the edits of two tabs that closed offline arrive once each", async () => {
+test("the edits of two tabs that closed offline arrive once each", async () => {
   const { room, link, tab } = await start();
   const tabs = [await tab(), await tab()];
   link.unplug();
@@ -75,7 +76,7 @@ test("S10: the edits of two tabs that closed offline arrive once each", async ()
   ).toEqual(ids.sort());
 });
 
-test("S10: a live tab sends the edits of a tab that closes later, and not before", async () => {
+test("a live tab sends the edits of a tab that closes later, and not before", async () => {
   const { room, tab } = await start();
   const leaving = await tab();
   leaving.disconnect();
@@ -86,6 +87,22 @@ test("S10: a live tab sends the edits of a tab that closes later, and not before
   await leaving.close();
   await expect.poll(() => staying.get(id)).toBeDefined();
   await room.agree(staying);
+});
+
+test("edits that could not be read at the first try are sent at a later one", async () => {
+  const { room, tab } = await start();
+  const leaving = await tab();
+  leaving.disconnect();
+  const id = add(leaving);
+  await leaving.close();
+  const claim = Outboxes.prototype.claimLeftovers;
+  vi.spyOn(Outboxes.prototype, "claimLeftovers").mockImplementationOnce(async function (waitMs) {
+    await claim.call(this, waitMs);
+    throw new Error("the disk hiccups");
+  });
+  const later = await tab();
+  await expect.poll(() => later.get(id)).toBeDefined();
+  await room.agree(later);
 });
 
 test("a batch is stored before it is sent, so a crash neither loses nor repeats it", async () => {

@@ -81,6 +81,14 @@ test("moving onto an absent page and deleting one do what they would on a whole 
   await expect.poll(() => author.children(library)).toEqual([button]);
 });
 
+test("offline, a page that was never loaded cannot be deleted", async () => {
+  const { room, far } = await design();
+  const a = await room.open();
+  a.disconnect();
+  expect(() => a.edit((tx) => tx.delete(far))).toThrow(/cannot be deleted offline/);
+  expect(a.unsaved).toBe(0);
+});
+
 test("a page that fails to load is an error and a problem, and comes when it can", async () => {
   const { room, far, note } = await design();
   const link = await room.link();

@@ -18,12 +18,12 @@ function lifetime(prepare: (watchdog: Watchdog) => void, { timeouts = 0, busy = 
   return Date.now() - start;
 }
 
-test("S9: a silent link is dead within seconds, even if only our messages are lost", () => {
+test("a silent link is dead within seconds, even if only our messages are lost", () => {
   expect(lifetime(() => undefined)).toBe(5250);
   expect(lifetime((watchdog) => setInterval(() => watchdog.heard(), 100))).toBe(8250);
 });
 
-test("S9: a hidden tab whose timers run once a minute is not taken for dead", () => {
+test("a hidden tab whose timers run once a minute is not taken for dead", () => {
   const onTime = setTimeout;
   const late = vi.spyOn(globalThis, "setTimeout").mockImplementation((action) => onTime(action, 60_000));
   const dead = vi.fn();
@@ -41,7 +41,7 @@ test("a slow link gets more time: for a large message, for a transfer, and after
   expect(lifetime(() => undefined, { timeouts: 100 })).toBe(38_250);
 });
 
-test("S14: the back-off grows, is jittered and has a ceiling", () => {
+test("the back-off grows, is jittered and has a ceiling", () => {
   const samples = (failures: number): number[] => Array.from({ length: 100 }, () => delayAfter(failures));
   expect(Math.max(...samples(1))).toBeLessThanOrEqual(Math.min(...samples(2)));
   expect(new Set(samples(10)).size).toBeGreaterThan(50);

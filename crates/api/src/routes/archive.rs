@@ -2,16 +2,20 @@
 
 use std::io::Write;
 
+use artel_document::Document;
 use artel_formats::{
     ImportError,
-    archive::{Comment, Manifest, Reader, State, Thread, Version, Writer},
+    archive::{Comment, Manifest, PageContent, Reader, State, Thread, Version, Writer},
 };
-use artel_host::Snapshot;
+use artel_host::{NewFile, Snapshot};
 use artel_meta::{Anchor, ArrivedComment, ArrivedThread, Home, Page, Paging, Time, new_id};
 use artel_store::Shelf;
 use tokio::runtime::Handle;
 
-use super::{files::purge, threads::checked};
+use super::{
+    files::{list_images, purge},
+    threads::checked,
+};
 use crate::{
     App,
     problem::{Problem, Result},
@@ -48,14 +52,21 @@ pub fn all<T>(
 
 pub fn write(app: &App, file: &str, name: String, contents: &Contents, out: impl Write) -> Result<()> {
     let unsent = |error: std::io::Error| Problem::malformed(format!("the archive cannot be sent: {error}"));
-    let mut writer = Writer::new(out);
+    // An image is stored before anything names it, so the list comes second.
+    let (present, images) = (wait(app.files.snapshot(file))?, wait(app.files.images(file))?);
+    let (mut writer, mut previous) = (Writer::new(out, images.clone()), None::<Snapshot>);
     let mut add = |snapshot: Snapshot| -> Result<State> {
+        writer.add_pages(&wait(snapshot.with_pages(|_| false))?).map_err(unsent)?;
         for page in snapshot.pages() {
-            writer.add_pages(&wait(snapshot.page(page))?).map_err(unsent)?;
+            match previous.as_ref().is_some_and(|previous| previous.has_same_page(&snapshot, page)) {
+                true => writer.repeat_page(page),
+                false => writer.add_pages(&wait(snapshot.page(page))?).map_err(unsent)?,
+            }
         }
+        previous = Some(snapshot);
         Ok(writer.take_state())
     };
-    let mut manifest = Manifest::new(name, add(wait(app.files.snapshot(file))?)?);
+    let mut manifest = Manifest::new(name, add(present)?);
     if contents.versions {
         for version in all(|paging| wait(app.meta.versions(file, &paging)))?.into_iter().rev() {
             let document = add(wait(app.files.version(file, &version.id))?)?;
@@ -78,7 +89,7 @@ pub fn write(app: &App, file: &str, name: String, contents: &Contents, out: impl
             manifest.threads.push(Thread { anchor, resolved: thread.resolved, comments: comments.collect() });
         }
     }
-    for hash in writer.take_named_hashes() {
+    for hash in Vec::from_iter(images.into_iter().filter(|&image| writer.names(image))) {
         match wait(app.files.blobs().stored(file, Shelf::Assets, hash)) {
             Ok(bytes) => writer.add_asset(hash, &bytes).map_err(unsent)?,
             Err(error) if error.is_missing() => {}
@@ -98,25 +109,7 @@ pub fn read(
 ) -> Result<(String, Vec<String>)> {
     let threads: Vec<ArrivedThread> = manifest.threads.iter().map(arrived).collect::<Result<_>>()?;
     let id = new_id();
-    let mut store = |state: &State| -> Result<_> {
-        let mut new = app.files.begin(&id);
-        let outline = reader.read(state, |page| wait(new.add_pages(page)).map_err(Problem::from))?;
-        Ok((new, outline))
-    };
-    let mut waiting_bytes = 0;
-    let states =
-        [&manifest.document].into_iter().chain(manifest.versions.iter().map(|version| &version.document));
-    let stored = states.enumerate().map(|(index, state)| -> Result<_> {
-        let (new, outline) = store(state)?;
-        waiting_bytes += outline.bytes();
-        match index <= MOST_VERSIONS && waiting_bytes <= MOST_WAITING_BYTES {
-            true => Ok((new, outline)),
-            false => Err(Problem::too_large(format!(
-                "an archive may hold {MOST_VERSIONS} versions; export it without them"
-            ))),
-        }
-    });
-    let stored = stored.collect::<Result<Vec<_>>>().and_then(|mut states| {
+    let stored = store_states(app, &id, &mut reader, manifest).and_then(|mut states| {
         for hash in &manifest.assets {
             let asset = reader.asset(hash, app.config.limits.file_bytes)?;
             wait(app.files.blobs().put(&id, Shelf::Assets, asset.bytes))?;
@@ -134,6 +127,7 @@ pub fn read(
     })?;
 
     // The file exists now, and is worth more than what follows.
+    wait(list_images(app, &id));
     let mut warnings = Vec::new();
     let saved = versions.into_iter().zip(&manifest.versions).try_for_each(|((new, outline), version)| {
         let name = version.name.as_deref().map(|name| Name::fitted(name).0);
@@ -148,6 +142,38 @@ pub fn read(
         warnings.push("Some comments could not be stored.".into());
     }
     Ok((id, warnings))
+}
+
+/// The document and then each version, with their pages stored and their page objects still to be.
+fn store_states(
+    app: &App,
+    file: &str,
+    reader: &mut Reader,
+    manifest: &Manifest,
+) -> Result<Vec<(NewFile, Document)>> {
+    let (mut states, mut waiting_bytes) = (Vec::<(NewFile, Document)>::new(), 0);
+    for state in
+        [&manifest.document].into_iter().chain(manifest.versions.iter().map(|version| &version.document))
+    {
+        let mut new = app.files.begin(file);
+        let outline = reader.read(state, |content| -> Result<()> {
+            match content {
+                PageContent::New(page) => wait(new.add_pages(*page))?,
+                PageContent::Repeated(page) => {
+                    states.last().into_iter().for_each(|(last, _)| new.add_page_of(last, page))
+                }
+            }
+            Ok(())
+        })?;
+        waiting_bytes += outline.bytes();
+        if states.len() > MOST_VERSIONS || waiting_bytes > MOST_WAITING_BYTES {
+            return Err(Problem::too_large(format!(
+                "an archive may hold {MOST_VERSIONS} versions; export it without them"
+            )));
+        }
+        states.push((new, outline));
+    }
+    Ok(states)
 }
 
 fn arrived(thread: &Thread) -> Result<ArrivedThread> {

@@ -113,7 +113,7 @@ async fn upload_asset(
 ) -> Reply<Asset> {
     let hash: Hash = hash.parse().map_err(Problem::malformed)?;
     let upload = Upload::new(request, "an image or video", app.config.limits.image_bytes)?;
-    let turn = app.media_uploads.take().await?;
+    let turn = app.media_uploads.take_as(&on.caller).await?;
     let bytes = upload.read().await?;
     detached(async move {
         let _turn = turn;

@@ -59,8 +59,14 @@ impl Default for Queue {
 }
 
 impl Queue {
+    /// Merges, updates and restores each move a branch's base, so they go one at a time.
+    pub async fn hold_merge_base(&self, branch: &str) -> OwnedMutexGuard<()> {
+        // No request has an empty key.
+        self.hold(&RequestKey { file: branch.into(), person: String::new(), key: String::new() }).await
+    }
+
     /// Waits for whoever holds the same key.
-    pub async fn hold(&self, key: &RequestKey) -> OwnedMutexGuard<()> {
+    async fn hold(&self, key: &RequestKey) -> OwnedMutexGuard<()> {
         let lock = {
             let mut keys = self.keys.lock().unwrap_or_else(PoisonError::into_inner);
             keys.retain(|_, lock| lock.strong_count() > 0);

@@ -168,7 +168,7 @@ struct Uploaded {
     responses((status = CREATED, body = Uploaded)))]
 async fn upload_batch(State(app): State<App>, on: OnFile<EDIT>, request: Request) -> Created<Uploaded> {
     let upload = Upload::new(request, "one batch", app.config.limits.document.batch_bytes)?;
-    let turn = app.uploads.take().await?;
+    let turn = app.uploads.take_as(&on.caller).await?;
     let bytes = upload.read().await?;
     detached(async move {
         let _turn = turn;

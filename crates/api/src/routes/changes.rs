@@ -31,7 +31,7 @@ pub fn routes() -> OpenApiRouter<App> {
 async fn change_file(State(app): State<App>, on: OnFile<EDIT>, request: Request) -> Result<Response> {
     let order = Order::new(on.file(), &on.caller.person.id, request.headers())?;
     let upload = Upload::new(request, "one request for changes", app.config.changes_bytes)?;
-    let turn = app.changes.requests.take().await?;
+    let turn = app.changes.requests.take_as(&on.caller).await?;
     order.carry_out(app, (turn, None), Body(upload.read().await?)).await
 }
 

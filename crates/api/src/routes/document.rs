@@ -6,7 +6,6 @@ use artel_document::{Damaged, Document, Id};
 use artel_host::Snapshot;
 use artel_store::Error;
 use axum::{
-    body::Body,
     extract::State,
     http::header,
     response::{IntoResponse, Response},
@@ -23,6 +22,7 @@ use crate::{
     App,
     auth::{OnFile, VIEW},
     extract::Query,
+    footing::Footing,
     problem::{Problem, Result},
 };
 
@@ -71,7 +71,7 @@ async fn get_document(
     Query(query): Query<DocumentQuery>,
 ) -> Result<Response> {
     let wanted: Option<Id> = query.page.map(|page| page.parse()).transpose().map_err(Problem::malformed)?;
-    let turn = app.readings.take().await?;
+    let turn = app.readings.take_as(&on.caller).await?;
     let snapshot = app.files.snapshot(on.file()).await?;
     let mut pages = snapshot.pages();
     pages.retain(|&page| wanted.is_none_or(|wanted| page == wanted));
@@ -93,7 +93,8 @@ async fn get_document(
     });
     let body =
         stream::iter([first]).chain(stream::poll_fn(move |cx| pieces.poll_recv(cx))).map(Ok).chain(ending);
-    Ok(([(header::CONTENT_TYPE, "application/json")], Body::from_stream(body)).into_response())
+    Ok(([(header::CONTENT_TYPE, "application/json")], Footing::new(&app, &on.access.standing).guard(body))
+        .into_response())
 }
 
 async fn write(snapshot: Snapshot, pages: Vec<Id>, pieces: mpsc::Sender<Bytes>) -> Result<()> {

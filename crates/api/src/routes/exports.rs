@@ -27,11 +27,12 @@ use tokio::{runtime::Handle, sync::mpsc};
 use utoipa::{IntoParams, ToSchema};
 use utoipa_axum::{router::OpenApiRouter, routes};
 
-use super::{Reply, archive, document::DocumentObject, fonts};
+use super::{Reply, archive, document::DocumentObject, files::list_images, fonts};
 use crate::{
     App,
     auth::{EDIT, OnFile, VIEW},
     extract::{Query, Upload},
+    footing::Footing,
     openapi::Binary,
     problem::{Problem, Result},
 };
@@ -114,7 +115,7 @@ async fn export_file(
         ExportFormat::Artel if query.page.is_some() || query.objects.is_some() => {
             return Err(Problem::malformed("an archive holds the whole file, not a page or a selection"));
         }
-        ExportFormat::Artel => stream_archive(app, on.file().to_owned(), name, &query).await?,
+        ExportFormat::Artel => stream_archive(app, on, name, &query).await?,
         _ => Body::from(picture(app, on.file().to_owned(), on.access.team.clone(), query).await?),
     };
     Ok((headers, body).into_response())
@@ -146,21 +147,26 @@ impl Write for Pieces {
     }
 }
 
-async fn stream_archive(app: App, file: String, name: String, query: &ExportQuery) -> Result<Body> {
+async fn stream_archive(app: App, on: OnFile<VIEW>, name: String, query: &ExportQuery) -> Result<Body> {
     let contents =
         archive::Contents { versions: query.versions == Some(true), comments: query.comments == Some(true) };
-    let (turn, (sender, mut pieces)) = (app.readings.take().await?, mpsc::channel(2));
+    let (turn, (sender, mut pieces)) = (app.readings.take_as(&on.caller).await?, mpsc::channel(2));
+    let footing = Footing::new(&app, &on.access.standing);
     let writing = tokio::task::spawn_blocking(move || {
         let _turn = turn;
-        archive::write(&app, &file, name, &contents, BufWriter::with_capacity(PIECE_BYTES, Pieces(sender)))
+        archive::write(
+            &app,
+            on.file(),
+            name,
+            &contents,
+            BufWriter::with_capacity(PIECE_BYTES, Pieces(sender)),
+        )
     });
     let ending = stream::once(writing).filter_map(async |result| match result {
         Ok(Ok(())) => None,
         _ => Some(Err(io::Error::other("the archive could not be written to its end"))),
     });
-    Ok(Body::from_stream(
-        stream::poll_fn(move |cx| pieces.poll_recv(cx)).map(Ok::<Bytes, io::Error>).chain(ending),
-    ))
+    Ok(footing.guard(stream::poll_fn(move |cx| pieces.poll_recv(cx)).map(Ok).chain(ending)))
 }
 
 async fn picture(app: App, file: String, team: Option<String>, query: ExportQuery) -> Result<Vec<u8>> {
@@ -265,7 +271,7 @@ async fn convert_drawing(State(app): State<App>, on: OnFile<EDIT>, request: Requ
     let mut limits = app.config.limits;
     limits.document.file_bytes = limits.document.file_bytes.min(PASTE_BYTES);
     let upload = Upload::new(request, "a pasted drawing", limits.file_bytes.min(PASTE_BYTES))?;
-    let turn = app.imports.take().await?;
+    let turn = app.imports.take_as(&on.caller).await?;
     let bytes = upload.read().await?;
     let converting = tokio::task::spawn_blocking(move || -> Result<_> {
         let Imported { document, assets, warnings, .. } = artel_formats::import(bytes, &limits)?;
@@ -285,5 +291,6 @@ async fn convert_drawing(State(app): State<App>, on: OnFile<EDIT>, request: Requ
     for asset in assets {
         app.files.blobs().put(on.file(), Shelf::Assets, asset.bytes).await?;
     }
+    list_images(&app, on.file()).await;
     Ok(Json(converted))
 }

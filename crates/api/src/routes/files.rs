@@ -57,9 +57,19 @@ where
         if let Err(artel_meta::Error::Missing(_)) = result {
             purge(&app, &id).await;
         }
-        Ok(result.map(|()| id)?)
+        result?;
+        list_images(&app, &id).await;
+        Ok(id)
     })
     .await
+}
+
+/// For images that came by another way than an upload. The file is whole without this: only a check
+/// could not tell that one is lost, and other files could not take them without an upload.
+pub async fn list_images(app: &App, file: &str) {
+    if let Err(error) = app.files.list_images(file).await {
+        tracing::warn!(file, %error, "cannot list a file's images");
+    }
 }
 
 /// Removes the content of a file that has no row. Nothing reaches what a failure leaves behind.

@@ -87,7 +87,7 @@ async fn upload_font(
         return Err(Problem::malformed("a font's weight is from 1 to 1000"));
     }
     let upload = Upload::new(request, "a font", FONT_BYTES)?;
-    let _turn = app.media_uploads.take().await?;
+    let _turn = app.media_uploads.take_as(&caller).await?;
     let bytes = upload.read().await?;
     let (face, bytes) = tokio::task::spawn_blocking(move || (artel_media::read_font(&bytes), bytes)).await?;
     let face = face?;

@@ -70,7 +70,7 @@ async fn import_file(
 ) -> Created<Import> {
     let (limits, home) = (app.config.limits, home(&app, &caller, query.project.as_deref()).await?);
     let upload = Upload::new(request, "an imported file", limits.file_bytes)?;
-    let turn = app.imports.take().await?;
+    let turn = app.imports.take_as(&caller).await?;
     let bytes = upload.read().await?;
     let asked = query.name.filter(|name| !name.trim().is_empty());
     let opening = tokio::task::spawn_blocking(move || (Reader::open(&bytes, &limits), bytes));
@@ -89,7 +89,6 @@ async fn import_file(
         tokio::task::spawn_blocking(move || (artel_formats::import(bytes, &limits), turn)).await?;
     let Imported { name, document, assets, warnings } = imported?;
     let name = Name::fitted(&asked.or(name).unwrap_or_default());
-    let hashes: Vec<String> = assets.iter().map(|asset| asset.hash.to_string()).collect();
     let store = async move |app: App, id: String| {
         let _turn = turn;
         let writes = stream::iter(assets).map(|asset| app.files.blobs().put(&id, Shelf::Assets, asset.bytes));
@@ -97,9 +96,5 @@ async fn import_file(
         app.files.create(&id, document).await
     };
     let id = establish(app.clone(), name, home, store).await?;
-    if let Err(error) = app.meta.note_hashes(&id, &hashes).await {
-        // The file is whole. Only other files cannot take these images without an upload.
-        tracing::warn!(file = id, %error, "cannot list an import's images");
-    }
     created(Import { url: format!("{site}/files/{id}"), id, warnings })
 }

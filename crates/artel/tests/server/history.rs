@@ -226,3 +226,24 @@ async fn search_finds_names_text_and_comments_in_what_the_person_may_see() {
     ann.post(&format!("/files/{file}/trash"), json!({})).await.ok();
     assert_eq!(search(&ann, "lado").await, [""; 0]);
 }
+
+#[tokio::test]
+async fn neither_an_old_review_nor_an_undone_update_deletes_work_on_main() {
+    let server = Server::start(&[]).await;
+    let (admin, file) = (&server.admin, server.admin.new_file().await);
+    let branch = branch(admin, &file).await;
+    set(admin, &branch, "0:1", json!({"name": "Branch"})).await;
+    admin.change(&file, json!([{"op": "create", "parent": "0:1", "props": {"name": "Main's"}}])).await.ok();
+
+    let merge = format!("/files/{branch}/merge");
+    let review = admin.get(&merge).await.ok();
+    let updated = admin.post(&format!("/files/{branch}/update"), json!({})).await.ok();
+    admin.post(&merge, json!({"seq": review["seq"]})).await.fails(409, "review-outdated");
+
+    restore(admin, &branch, &text(&updated["before"])).await;
+    assert_eq!(admin.objects(&branch).await.len(), 1);
+    admin.post(&merge, json!({})).await.ok();
+    let names =
+        Vec::from_iter(admin.objects(&file).await.iter().map(|object| text(&object["props"]["name"])));
+    assert_eq!(names, ["Branch", "Main's"]);
+}

@@ -205,3 +205,43 @@ async fn a_token_and_a_signature_cannot_stand_for_each_other() {
     (opened["token"], opened["signature"]) = (opened["signature"].clone(), opened["token"].clone());
     assert_void(&server, &opened, "a swapped token").await;
 }
+
+#[tokio::test]
+async fn a_request_whose_body_is_held_back_does_not_outlive_its_access() {
+    let server = Server::start(&[]).await;
+    let (admin, file, ann) = (&server.admin, server.admin.new_file().await, server.user("Ann").await);
+    admin.give(&format!("files/{file}"), &ann.id, "edit").await;
+    let (mut socket, _) = Socket::join(&ann, &ann.open(&file).await.ok()).await.unwrap();
+    let membership = format!("/files/{file}/members/{}", ann.id);
+    let (release, released) = tokio::sync::oneshot::channel::<()>();
+    let body = futures_util::stream::once(async { released.await.map(|()| r#"{"role": "edit"}"#) });
+    let request = ann.request(reqwest::Method::PUT, &membership).body(reqwest::Body::wrap_stream(body));
+    let removing = async {
+        // If the request has not been let in by then, it is refused all the same.
+        tokio::time::sleep(Duration::from_millis(300)).await;
+        admin.delete(&membership).await.ok();
+        socket.goodbye().await;
+        let _ = release.send(());
+    };
+    let (reply, ()) = tokio::join!(request.send(), removing);
+    assert!(!reply.unwrap().status().is_success());
+    ann.get(&format!("/files/{file}")).await.fails(404, "not-found");
+}
+
+#[tokio::test]
+async fn a_download_is_cut_off_when_access_ends() {
+    let server = Server::start(&[]).await;
+    let (admin, file, ann) = (&server.admin, server.admin.new_file().await, server.user("Ann").await);
+    // More than the system's buffers hold.
+    for _ in 0..8 {
+        let create = json!([{"op": "create", "parent": "0:1", "props": {"text": "a".repeat(4 << 20)}}]);
+        admin.change(&file, create).await.ok();
+    }
+    admin.give(&format!("files/{file}"), &ann.id, "view").await;
+    let (mut socket, _) = Socket::join(&ann, &ann.open(&file).await.ok()).await.unwrap();
+    let download =
+        ann.request(reqwest::Method::GET, &format!("/files/{file}/document")).send().await.unwrap();
+    admin.delete(&format!("/files/{file}/members/{}", ann.id)).await.ok();
+    socket.goodbye().await;
+    assert!(download.status().is_success() && download.bytes().await.is_err());
+}

@@ -220,3 +220,16 @@ async fn the_first_message_must_be_a_hello_of_this_version() {
     }
     capped.still_saves().await;
 }
+
+#[tokio::test]
+async fn the_operations_of_restores_are_not_for_clients() {
+    use operation::Kind::{Erase, Expect, PlaceAttic};
+
+    let capped = Capped::start(&[]).await;
+    let mut client = capped.client().await;
+    for kind in [Erase(Default::default()), Expect(Default::default()), PlaceAttic(Place::new(Id::ROOT, "O"))]
+    {
+        let batch = vec![set(PAGE, "name", &json!("Never")), Operation::new(Id::ATTIC, kind)];
+        assert_eq!(capped.refusal_of(&mut client, batch).await, (0, Reason::Invalid));
+    }
+}

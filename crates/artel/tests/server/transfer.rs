@@ -130,3 +130,32 @@ async fn a_folder_is_imported_past_a_bad_file_and_a_file_exported_again() {
     assert!(!run(&["export", "nothing", "--output", "out.PNG"]).await.status.success());
     assert_eq!(size_of_png(&fs::read(folder.join("out.PNG")).unwrap()), (24, 18));
 }
+
+#[tokio::test]
+async fn versions_that_share_pages_count_once_and_an_image_may_be_named_inside_a_text() {
+    let server = Server::start(&["--max-unpacked-bytes", "1MB"]).await;
+    let (admin, file) = (&server.admin, server.admin.new_file().await);
+    let mut png = std::io::Cursor::new(Vec::new());
+    image::RgbaImage::new(2, 2).write_to(&mut png, image::ImageFormat::Png).unwrap();
+    let hash = artel_document::Hash::of(png.get_ref());
+    let upload = admin.request(Method::PUT, &format!("/files/{file}/assets/{hash}")).body(png.into_inner());
+    assert!(upload.send().await.unwrap().status().is_success());
+    let props = json!({"src": format!("asset:{hash}"), "text": "large ".repeat(50_000)});
+    admin.change(&file, json!([{"op": "create", "parent": "0:1", "props": props}])).await.ok();
+    for number in 0..6 {
+        admin
+            .change(&file, json!([{"op": "set", "id": "0:1", "props": {"name": number.to_string()}}]))
+            .await
+            .ok();
+        admin.post(&format!("/files/{file}/versions"), json!({"name": "Step"})).await.ok();
+    }
+    let archive = download(&server, &format!("/files/{file}/export?format=artel&versions=true")).await;
+    let copy = admin.upload("/imports", archive).await.id();
+    let reused = admin.post(&format!("/files/{copy}/assets"), json!({"hash": hash.to_string()})).await.ok();
+    assert_eq!(reused["asset"]["width"], 2);
+    let mut expected = admin.objects(&file).await;
+    expected[0]["props"]["name"] = "0".into();
+    let oldest = admin.get(&format!("/files/{copy}/versions")).await.items().pop().unwrap();
+    crate::history::restore(admin, &copy, &text(&oldest["id"])).await;
+    assert_eq!(admin.objects(&copy).await, expected);
+}

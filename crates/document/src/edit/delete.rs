@@ -28,6 +28,12 @@ impl Edit<'_> {
         }
 
         let (page, (deleted, survivors)) = (object.page(), self.sort_out(id, seen, keep_components));
+        // A rescue can copy a subtree to another page, so it is limited as a move is.
+        if !survivors.is_empty()
+            && self.would_pass_batch_limit((survivors.len() * self.longest_neighbour(&deleted)) as u64)
+        {
+            return Err(Reason::BatchLimit);
+        }
         let mut last_rescued = HashMap::default();
         for survivor in survivors {
             match survivor {
@@ -46,6 +52,18 @@ impl Edit<'_> {
         }
         self.prune_attic(page);
         Ok(())
+    }
+
+    /// The length of the longest position that a survivor's could be made from.
+    fn longest_neighbour(&self, deleted: &[Id]) -> usize {
+        let document = &*self.document;
+        let pages = document.visible_pages().take(2).map(|page| page.id).chain([Id::ATTIC]);
+        let neighbours = pages.filter_map(|page| document.children(page).last()).chain(deleted);
+        neighbours
+            .filter_map(|&id| document.get(id))
+            .map(|object| object.position().as_str().len())
+            .max()
+            .unwrap_or(0)
     }
 
     /// What goes and what must be moved out of the way, each depth first.

@@ -12,7 +12,7 @@ mod rules;
 use artel_protocol::{Effect, Operation, Refusal, operation::Kind};
 
 pub(crate) use self::expect::digest;
-use crate::{Document, Limits, Prop, Reason, tree::OBJECT_BYTES};
+use crate::{Document, Limits, Prop, Reason, tree::OBJECT_BYTES, value::LONGEST_NUMBER};
 
 pub struct Edit<'a> {
     document: &'a mut Document,
@@ -73,8 +73,8 @@ impl<'a> Edit<'a> {
     fn run_one(&mut self, operation: &Operation) -> Result<(), Reason> {
         let id = operation.id.unwrap_or_default();
         match operation.kind.as_ref().ok_or(Reason::Invalid)? {
-            // Sets and creates make about as much as they weigh, which was limited when they came.
-            Kind::Move(_) if self.effect_bytes > self.limits.batch_bytes => Err(Reason::BatchLimit),
+            // A set makes about as much as it weighs, which was limited when it came.
+            Kind::Create(_) | Kind::Move(_) if self.would_pass_batch_limit(0) => Err(Reason::BatchLimit),
             Kind::Set(set) => self.set(id, set),
             Kind::Create(create) => self.create(id, create),
             Kind::Move(to) => self.move_object(id, to),
@@ -85,10 +85,13 @@ impl<'a> Edit<'a> {
         }
     }
 
+    fn would_pass_batch_limit(&self, bytes: u64) -> bool {
+        self.effect_bytes.saturating_add(bytes) > self.limits.batch_bytes
+    }
+
     /// What an operation adds to the file. A number that replaces another counts for nothing, so a
     /// full file can still be rearranged.
     fn growth(&self, operation: &Operation) -> u64 {
-        const LONGEST_NUMBER: usize = 9;
         let added = |key: &str, value: &[u8]| {
             let old = self.document.get(operation.id.unwrap_or_default()).and_then(|object| object.get(key));
             match old {

@@ -41,8 +41,9 @@ impl Edit<'_> {
         let mut props = create.props.clone();
         if let Some(depth) = self.depth_of(parent) {
             refuse_if(depth >= self.limits.tree_depth, Reason::DepthLimit)?;
+            let position = self.within_limit(self.document.free_position(parent, position, id))?;
             self.ensure_attic(parent);
-            self.insert(id, parent, self.document.free_position(parent, position, id), props);
+            self.insert(id, parent, position, props);
             return Ok(());
         }
 
@@ -58,7 +59,7 @@ impl Edit<'_> {
                 Prop::new("y", Value::number(fallback.y)),
             ]);
         }
-        self.insert(id, page, self.document.position_on_top(page), props);
+        self.insert(id, page, self.within_limit(self.document.position_on_top(page))?, props);
         Ok(())
     }
 
@@ -73,8 +74,9 @@ impl Edit<'_> {
             refuse_if(depth + self.height_of(id) > self.limits.tree_depth, Reason::DepthLimit)?;
         }
         let page = object.page();
+        let position = self.within_limit(self.document.free_position(parent, position, id))?;
         self.ensure_attic(parent);
-        self.relocate(id, parent, self.document.free_position(parent, position, id), to.props.clone());
+        self.relocate(id, parent, position, to.props.clone());
         self.prune_attic(page);
         Ok(())
     }
@@ -134,6 +136,12 @@ impl Edit<'_> {
             given => Position::parse(given).ok_or(Reason::Invalid)?,
         };
         Ok((place.parent_id(), position))
+    }
+
+    /// A position that the owner chooses is about as long as its neighbour, whatever was sent.
+    fn within_limit(&self, position: Position) -> Result<Position, Reason> {
+        refuse_if(position.as_str().len() > self.limits.position_bytes, Reason::PositionLimit)
+            .map(|()| position)
     }
 
     /// `None` if `id` cannot be a parent. The attic always can: it is made on demand.

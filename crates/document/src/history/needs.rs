@@ -60,7 +60,10 @@ impl Needs {
     }
 
     /// An application may put a hash in any key or value, or inside a longer text, so no schema is assumed.
-    fn scan(&mut self, bytes: &[u8]) {
+    pub fn scan(&mut self, bytes: &[u8]) {
+        if self.unnamed.is_empty() {
+            return;
+        }
         for digits in bytes.split(|byte| !byte.is_ascii_hexdigit()).flat_map(|run| run.windows(HASH_DIGITS)) {
             if let Some(hash) = str::from_utf8(digits).ok().and_then(|text| text.parse().ok()) {
                 self.unnamed.remove(&hash);

@@ -165,20 +165,55 @@ fn an_edit_changes_only_the_chunk_that_it_is_in() {
     assert_eq!(hashes(&document).difference(&before).count(), 1);
 }
 
-#[test]
-fn moves_across_pages_stop_at_the_limit_on_a_batchs_effects() {
+fn two_pages_and_a_large_frame() -> (Document, [Id; 2], Id) {
     let mut builder = Builder::new(Limits::NONE);
     let (pages, frame) = ([Id::new(1, 0), Id::new(1, 1)], Id::new(1, 2));
     pages
         .iter()
         .for_each(|&id| builder.push(id, Id::ROOT, vec![Prop::new("type", Value::text("page"))]).unwrap());
     builder.push(frame, pages[0], vec![Prop::new("text", Value::text(&"a".repeat(1_000)))]).unwrap();
+    (builder.finish(), pages, frame)
+}
+
+fn first_refusal(document: &mut Document, limits: Limits, batch: &[Operation]) -> (u32, Reason) {
+    let refusal = Edit::new(document, &limits).run(batch).refusals[0];
+    (refusal.first, refusal.reason())
+}
+
+fn create(id: Id, parent: Id, position: &str, kind: &str) -> Operation {
+    let (place, props) = (Some(Place::new(parent, position)), vec![Prop::new("type", Value::text(kind))]);
+    Operation::new(id, Kind::Create(CreateOperation { place, props, fallback: None }))
+}
+
+#[test]
+fn moves_across_pages_stop_at_the_limit_on_a_batchs_effects() {
+    let (mut document, pages, frame) = two_pages_and_a_large_frame();
     let to = |page| Kind::Move(MoveOperation { place: Some(Place::new(page, "O")), ..Default::default() });
     let batch: Vec<_> = (1..100).map(|turn| Operation::new(frame, to(pages[turn % 2]))).collect();
-    let outcome =
-        Edit::new(&mut builder.finish(), &Limits { batch_bytes: 2_500, ..Limits::NONE }).run(&batch);
-    assert_eq!(
-        outcome.refusals.iter().map(|run| (run.first, run.reason())).collect::<Vec<_>>(),
-        [(3, Reason::BatchLimit)]
-    );
+    let limits = Limits { batch_bytes: 2_500, ..Limits::NONE };
+    assert_eq!(first_refusal(&mut document, limits, &batch), (3, Reason::BatchLimit));
+}
+
+#[test]
+fn so_do_deletes_that_rescue_to_another_page() {
+    let (mut document, _, frame) = two_pages_and_a_large_frame();
+    let mut pages = vec![Id::new(1, 0), Id::new(1, 1)];
+    pages.extend((0..50).map(|counter| Id::new(2, counter)));
+    let mut batch = Vec::from_iter(pages[2..].iter().map(|&page| create(page, Id::ROOT, "", "page")));
+    batch.extend(pages.iter().map(|&page| Operation::new(page, Kind::Delete(Default::default()))));
+    let limits = Limits { batch_bytes: 5_000, ..Limits::NONE };
+    let (first, reason) = first_refusal(&mut document, limits, &batch);
+    assert!((51..56).contains(&first) && reason == Reason::BatchLimit && document.get(frame).is_some());
+}
+
+#[test]
+fn positions_that_the_owner_chooses_are_limited_and_counted() {
+    let (mut document, [page, _], _) = two_pages_and_a_large_frame();
+    let mut batch = vec![create(Id::new(2, 0), page, &"~".repeat(1_000), "frame")];
+    batch.extend((1..100).map(|counter| create(Id::new(2, counter), page, "", "frame")));
+    let short = Limits { position_bytes: 1_000, ..Limits::NONE };
+    assert_eq!(first_refusal(&mut document.clone(), short, &batch), (1, Reason::PositionLimit));
+    let (before, small) = (document.bytes(), Limits { batch_bytes: 4_500, ..Limits::NONE });
+    assert_eq!(first_refusal(&mut document, small, &batch), (5, Reason::BatchLimit));
+    assert!(document.bytes() > before + 5_000);
 }

@@ -5,10 +5,12 @@ mod write;
 
 use std::collections::BTreeSet;
 
-use artel_document::{Document, Hash, Id};
 use serde::{Deserialize, Serialize};
 
-pub use self::{read::Reader, write::Writer};
+pub use self::{
+    read::{PageContent, Reader},
+    write::Writer,
+};
 
 const MANIFEST: &str = "artel.json";
 const VERSION: u32 = 1;
@@ -41,7 +43,7 @@ pub struct State {
     content: Vec<Content>,
 }
 
-#[derive(Debug, Default, Clone, Serialize, Deserialize)]
+#[derive(Debug, Default, Clone, PartialEq, Eq, Hash, Serialize, Deserialize)]
 struct Content {
     page: String,
     /// Components and styles, with what is in them.
@@ -75,19 +77,4 @@ pub struct Comment {
     pub body: String,
     pub created_at: i64,
     pub edited_at: Option<i64>,
-}
-
-/// Every text of 64 hex digits, at any depth of any property: an application may keep an image's hash anywhere.
-pub(crate) fn named_hashes(document: &Document) -> BTreeSet<Hash> {
-    let mut hashes = BTreeSet::new();
-    for (_, value) in document.descendants(Id::ROOT).flat_map(|object| object.props()) {
-        let mut rest = value.0;
-        // In MessagePack, a text comes right after its length.
-        while let Some(at) = rest.iter().position(|&byte| byte == 64) {
-            rest = &rest[at + 1..];
-            let digits = rest.get(..64).filter(|digits| digits.iter().all(u8::is_ascii_hexdigit));
-            hashes.extend(digits.and_then(|digits| str::from_utf8(digits).ok()?.parse::<Hash>().ok()));
-        }
-    }
-    hashes
 }

@@ -1,9 +1,9 @@
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 
 use artel_document::{Document, Hash, Id, Partition, Reason, chunk};
 use bytes::Bytes;
 
-use super::{MANIFEST, Manifest, State, VERSION};
+use super::{Content, MANIFEST, Manifest, State, VERSION};
 use crate::{
     Asset, ImportError, ImportLimits, json, objects,
     unpack::{Unpacker, Zip},
@@ -26,6 +26,15 @@ pub struct Reader {
     /// Versions name the same chunks again, and only the first use counts against the file's size.
     seen: HashSet<Hash>,
     total_left: u64,
+    /// The ids and the size of each page of the document that was read last.
+    previous: HashMap<Content, (Vec<Id>, u64)>,
+}
+
+pub enum PageContent {
+    /// With all the page objects.
+    New(Box<Document>),
+    /// As in the document that was read before.
+    Repeated(Id),
 }
 
 fn damaged(fault: impl std::fmt::Display) -> ImportError {
@@ -66,23 +75,24 @@ impl Reader {
                 page_bytes,
                 seen: HashSet::new(),
                 total_left: limits.unpacked_bytes,
+                previous: HashMap::new(),
             },
             manifest,
         )))
     }
 
-    /// Hands `sink` one document for each page that has content, each with all the page objects.
-    /// Returns a document of the page objects alone.
+    /// Hands `sink` each page that has content. Returns a document of the page objects alone.
     pub fn read<E: From<ImportError>>(
         &mut self,
         state: &State,
-        mut sink: impl FnMut(Document) -> Result<(), E>,
+        mut sink: impl FnMut(PageContent) -> Result<(), E>,
     ) -> Result<Document, E> {
         let mut outline = Document::default();
         self.add_chunks(&mut outline, Partition::Pages, &state.pages)?;
         objects::check(&outline, &self.limits.document)?;
         let (mut ids, mut filled, mut bytes) =
             (foldhash::HashSet::default(), HashSet::new(), outline.bytes());
+        let mut previous = std::mem::take(&mut self.previous);
         for content in &state.content {
             let page = content
                 .page
@@ -92,21 +102,35 @@ impl Reader {
             let page = page.ok_or_else(|| {
                 damaged("it lists content for a page twice, or for one that does not exist")
             })?;
-            self.spend(outline.bytes())?;
-            let mut document = outline.clone();
-            self.add_chunks(&mut document, Partition::Content { page, shared: false }, &content.body)?;
-            self.add_chunks(&mut document, Partition::Content { page, shared: true }, &content.shared)?;
-            objects::check(&document, &self.limits.document)?;
-            if let Some(object) = document.descendants(page).find(|object| !ids.insert(object.id)) {
-                return Err(damaged(format!("object {} is on two pages", object.id)).into());
+            let (read, (page_ids, page_bytes)) = match previous.remove(content) {
+                Some(known) => (PageContent::Repeated(page), known),
+                None => {
+                    let document = self.page(&outline, page, content)?;
+                    let page_ids = document.descendants(page).map(|object| object.id).collect();
+                    let page_bytes = document.bytes() - outline.bytes();
+                    (PageContent::New(document.into()), (page_ids, page_bytes))
+                }
+            };
+            self.spend(page_ids.len() as u64)?;
+            if let Some(id) = page_ids.iter().find(|&&id| !ids.insert(id) || outline.get(id).is_some()) {
+                return Err(damaged(format!("object {id} is on two pages")).into());
             }
-            bytes += document.bytes() - outline.bytes();
+            bytes += page_bytes;
             if bytes > self.limits.document.file_bytes {
                 return Err(ImportError::Refused(Reason::FileLimit).into());
             }
-            sink(document)?;
+            self.previous.insert(content.clone(), (page_ids, page_bytes));
+            sink(read)?;
         }
         Ok(outline)
+    }
+
+    fn page(&mut self, outline: &Document, page: Id, content: &Content) -> Result<Document, ImportError> {
+        self.spend(outline.bytes())?;
+        let mut document = outline.clone();
+        self.add_chunks(&mut document, Partition::Content { page, shared: false }, &content.body)?;
+        self.add_chunks(&mut document, Partition::Content { page, shared: true }, &content.shared)?;
+        objects::check(&document, &self.limits.document).map(|()| document)
     }
 
     pub fn asset(&mut self, hash: &str, limit: u64) -> Result<Asset, ImportError> {

@@ -3,13 +3,13 @@ use std::{
     io::{self, Write},
 };
 
-use artel_document::{Document, Hash, Partition, chunk};
+use artel_document::{Document, Hash, Id, Partition, chunk, history::Needs};
 use zip::{
     CompressionMethod, ZipWriter,
     write::{SimpleFileOptions, StreamWriter},
 };
 
-use super::{Content, MANIFEST, Manifest, State, VERSION, named_hashes};
+use super::{Content, MANIFEST, Manifest, State, VERSION};
 
 const ZSTD_LEVEL: i32 = 3;
 
@@ -19,23 +19,32 @@ pub struct Writer<W: Write> {
     /// Versions share most of their chunks.
     chunks: HashSet<Hash>,
     state: State,
-    named: BTreeSet<Hash>,
+    previous: State,
+    needs: Needs,
     assets: BTreeSet<String>,
 }
 
 impl<W: Write> Writer<W> {
-    pub fn new(out: W) -> Writer<W> {
-        let (chunks, state, named, assets) = Default::default();
-        Writer { zip: ZipWriter::new_stream(out), chunks, state, named, assets }
+    /// `images` are those that the pages may name.
+    pub fn new(out: W, images: BTreeSet<Hash>) -> Writer<W> {
+        let (chunks, state, previous, assets) = Default::default();
+        Writer {
+            zip: ZipWriter::new_stream(out),
+            chunks,
+            state,
+            previous,
+            needs: Needs::among(images),
+            assets,
+        }
     }
 
     /// `document` has all the page objects, and the content of some pages that have not been added.
     pub fn add_pages(&mut self, document: &Document) -> io::Result<()> {
-        self.named.extend(named_hashes(document));
         self.state.pages.clear();
         chunk::encode(document, chunk::TARGET_BYTES, |chunk| {
             let hash = Hash::of(&chunk.bytes);
             if self.chunks.insert(hash) {
+                self.needs.scan(&chunk.bytes);
                 self.put(&format!("chunks/{hash}"), &zstd::bulk::compress(&chunk.bytes, ZSTD_LEVEL)?)?;
             }
             let list = match chunk.partition {
@@ -54,14 +63,21 @@ impl<W: Write> Writer<W> {
         })
     }
 
-    /// The document whose pages have been added. Further pages begin another.
-    pub fn take_state(&mut self) -> State {
-        std::mem::take(&mut self.state)
+    /// Adds a page that is as in the document before.
+    pub fn repeat_page(&mut self, page: Id) {
+        let page = page.to_string();
+        self.state.content.extend(self.previous.content.iter().find(|content| content.page == page).cloned());
     }
 
-    /// What the pages so far name that may be an asset.
-    pub fn take_named_hashes(&mut self) -> BTreeSet<Hash> {
-        std::mem::take(&mut self.named)
+    /// The document whose pages have been added. Further pages begin another.
+    pub fn take_state(&mut self) -> State {
+        self.previous = std::mem::take(&mut self.state);
+        self.previous.clone()
+    }
+
+    /// Whether the pages so far name this one of the images.
+    pub fn names(&self, image: Hash) -> bool {
+        self.needs.has_image(image)
     }
 
     pub fn add_asset(&mut self, hash: Hash, bytes: &[u8]) -> io::Result<()> {

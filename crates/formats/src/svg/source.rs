@@ -89,6 +89,7 @@ struct Weight {
     shapes: u64,
     /// Each can get a copy of a marker.
     vertices: u64,
+    is_marker: bool,
 }
 
 /// About how many bytes the drawing takes once every reference is replaced by a copy.
@@ -139,6 +140,7 @@ impl<'a, 'i> Scale<'a, 'i> {
                     * (u64::from(node.is_element()) + letters.map_or(0, |text| text.trim().len() as u64)),
             shapes: node.is_element().into(),
             vertices: points as u64 + 4,
+            is_marker: node.tag_name().name() == "marker",
         };
         let mut add = |other: Weight| {
             weight.bytes = weight.bytes.saturating_add(other.bytes);
@@ -154,8 +156,10 @@ impl<'a, 'i> Scale<'a, 'i> {
             add(self.weigh_id(link.value().trim().trim_start_matches('#'), depth)?);
         }
         for attribute in node.attributes().filter(|attribute| attribute.value().contains("url(")) {
-            let copies =
-                self.references(&format!("{}:{}", attribute.name(), attribute.value()), weight, depth)?;
+            let copies = match attribute.name() {
+                "style" => self.references(attribute.value(), weight, depth)?,
+                name => self.references(&format!("{name}:{}", attribute.value()), weight, depth)?,
+            };
             weight.bytes = copies.into_iter().fold(weight.bytes, u64::saturating_add);
         }
         self.of_nodes.insert(node.id(), weight);
@@ -173,14 +177,18 @@ impl<'a, 'i> Scale<'a, 'i> {
         for (property, value) in
             declarations.split([';', '{', '}']).filter_map(|declaration| declaration.split_once(':'))
         {
-            let copies = match property.trim() {
-                "marker" | "marker-mid" => subject.vertices,
-                "clip-path" | "mask" | "filter" if depth > 0 => 1,
-                _ => subject.shapes,
-            };
+            // A comment may hide which property it is.
+            let property = if value.contains("*/") { "" } else { property.trim() };
             for url in value.split("url(").skip(1) {
                 let id = url.split(')').next().unwrap_or_default().trim_matches(['#', '"', '\'', ' ']);
-                sizes.push(self.weigh_id(id, depth)?.bytes.saturating_mul(copies));
+                let target = self.weigh_id(id, depth)?;
+                let copies = match property {
+                    "marker-start" | "marker-end" => subject.shapes,
+                    _ if target.is_marker => subject.vertices,
+                    "clip-path" | "mask" | "filter" if depth > 0 => 1,
+                    _ => subject.shapes,
+                };
+                sizes.push(target.bytes.saturating_mul(copies));
             }
         }
         Ok(sizes)
@@ -191,8 +199,9 @@ impl<'a, 'i> Scale<'a, 'i> {
         if let Some((id, nodes)) = self.ids.remove_entry(id) {
             let weights: Vec<Weight> =
                 nodes.into_iter().map(|node| self.weigh(node, depth + 1)).collect::<Result<_, _>>()?;
-            self.of_ids
-                .extend(weights.into_iter().max_by_key(|weight| weight.bytes).map(|weight| (id, weight)));
+            let is_marker = weights.iter().any(|weight| weight.is_marker);
+            let heaviest = weights.into_iter().max_by_key(|weight| weight.bytes);
+            self.of_ids.extend(heaviest.map(|weight| (id, Weight { is_marker, ..weight })));
         }
         Ok(self.of_ids.get(id).copied().unwrap_or_default())
     }

@@ -5,17 +5,17 @@ use std::io::{Cursor, Read};
 use artel_document::{Document, Id};
 use artel_formats::{
     ImportError, ImportLimits, Imported,
-    archive::{Manifest, Reader, Writer},
+    archive::{Manifest, PageContent, Reader, Writer},
 };
 use zip::CompressionMethod;
 
 use crate::{card, imported, writer::zip};
 
 pub fn pack(imported: &Imported) -> Vec<u8> {
-    let mut writer = Writer::new(Vec::new());
+    let mut writer = Writer::new(Vec::new(), imported.assets.iter().map(|asset| asset.hash).collect());
     writer.add_pages(&imported.document).unwrap();
-    let (state, named) = (writer.take_state(), writer.take_named_hashes());
-    for asset in imported.assets.iter().filter(|asset| named.contains(&asset.hash)) {
+    let state = writer.take_state();
+    for asset in Vec::from_iter(imported.assets.iter().filter(|asset| writer.names(asset.hash))) {
         writer.add_asset(asset.hash, &asset.bytes).unwrap();
     }
     writer.finish(Manifest::new("Name".into(), state)).unwrap()
@@ -26,6 +26,7 @@ pub fn unpack(archive: Vec<u8>) -> Result<(Document, usize), ImportError> {
     let (mut reader, manifest) = Reader::open(&archive.into(), &ImportLimits::default())?.unwrap();
     let mut pages = Vec::new();
     let mut document = reader.read(&manifest.document, |page| {
+        let PageContent::New(page) = page else { panic!("there was no document before") };
         pages.push(page);
         Ok::<_, ImportError>(())
     })?;

@@ -126,6 +126,11 @@ fn what_would_expand_without_end_is_refused() {
     let doubling = (1..40)
         .map(|level| format!(r##"<g id="a{level}"><use href="#a{0}"/><use href="#a{0}"/></g>"##, level - 1));
     assert!(refusal(svg(&String::from_iter(doubling))).is_too_large());
+    let marker = format!(r#"<marker id="m">{}</marker>"#, r#"<path d="M0 0h1v1"/>"#.repeat(1_000));
+    for way in [r#"marker-mid="url(#m)""#, r#"style="marker-mid:url(#m)""#, r#"style="/**/marker:url(#m)""#] {
+        let path = format!(r#"<path stroke="red" {way} d="M0 0{}"/>"#, "h1".repeat(100_000));
+        assert!(refusal(svg(&format!("{marker}{path}"))).is_too_large(), "{way}");
+    }
 }
 
 #[test]

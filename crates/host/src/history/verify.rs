@@ -61,6 +61,7 @@ impl Files {
             let place = match state {
                 StoredState::Checkpoint(seq) => format!("checkpoint {seq}"),
                 StoredState::Version(id) => format!("version {id}"),
+                StoredState::MergeBaseOf(id) => format!("merge base of version {id}"),
                 StoredState::MergeBase => "merge base".into(),
             };
             verified.states += 1;
@@ -112,7 +113,7 @@ impl Files {
     async fn check_images(&self, file: &str, verified: &mut Verified) -> Result<(), Error> {
         let recorded = self.meta.recorded_images(file).await.map_err(meta_failed)?;
         let mut images: BTreeSet<Hash> = recorded.iter().filter_map(|hash| hash.parse().ok()).collect();
-        images.extend(self.blobs().list(file, Shelf::Assets).await?.into_iter().map(|(hash, _)| hash));
+        images.extend(self.images(file).await?);
         for hash in images {
             let fault = self.blobs().content(file, Shelf::Assets, hash).await.err();
             verified.faults.extend(fault.map(|error| format!("an image: {error}")));

@@ -297,6 +297,8 @@ CREATE TABLE versions (
     -- Ids of people, with spaces between them.
     authors TEXT NOT NULL,
     manifest BLOB NOT NULL,
+    -- Of a branch, as it was then.
+    merge_base BLOB,
     PRIMARY KEY (file, id)
 );
 CREATE INDEX versions_by_seq ON versions (file, seq, id);
@@ -307,7 +309,10 @@ CREATE TABLE branches (
     merged_at BIGINT,
     archived_at BIGINT,
     -- The manifest of the last state that it had in common with its main file.
-    base BLOB NOT NULL
+    base BLOB NOT NULL,
+    -- A state of either side from before these lacks some of the base.
+    main_seq BIGINT NOT NULL,
+    branch_seq BIGINT NOT NULL
 );
 
 -- Work that a consumer, named by `kind`, owes a file. No foreign key: some is for deleted files.

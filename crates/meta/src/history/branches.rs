@@ -31,6 +31,14 @@ pub struct Branch {
     pub archived_at: Option<Time>,
 }
 
+/// The last state that a branch had in common with its main file.
+pub struct MergeBase {
+    pub manifest: Vec<u8>,
+    /// From these changes on, each side has all of it.
+    pub main_seq: u64,
+    pub branch_seq: u64,
+}
+
 type Row = (String, String, i64, i64, Option<i64>, Option<i64>, String, String, String);
 
 macro_rules! select_branches {
@@ -68,7 +76,7 @@ impl Tx {
 
 impl Meta {
     /// Its first checkpoint must have been published.
-    pub async fn create_branch(&self, id: &str, name: &str, person: &str, base: &[u8]) -> Result<()> {
+    pub async fn create_branch(&self, id: &str, name: &str, person: &str, base: &MergeBase) -> Result<()> {
         let (mut tx, main) = (self.begin().await?, main_of(id));
         tx.require_file(main).await?;
         let (count,): (i64,) =
@@ -86,9 +94,16 @@ impl Meta {
         )
         .execute(tx.db())
         .await?;
-        sql!("INSERT INTO branches (file, created_by, base) VALUES ($1, $2, $3)", id, person, base)
-            .execute(tx.db())
-            .await?;
+        sql!(
+            "INSERT INTO branches (file, created_by, base, main_seq, branch_seq) VALUES ($1, $2, $3, $4, $5)",
+            id,
+            person,
+            &base.manifest,
+            base.main_seq as i64,
+            base.branch_seq as i64
+        )
+        .execute(tx.db())
+        .await?;
         tx.event(id, Event::Created).await?;
         tx.stale(&[Topic::History(main)]).await?;
         tx.commit().await
@@ -111,19 +126,34 @@ impl Meta {
         row.map(branch).ok_or(Error::Missing("branch"))
     }
 
-    pub async fn merge_base(&self, id: &str) -> Result<Option<Vec<u8>>> {
-        let row =
-            rows!("SELECT base FROM branches WHERE file = $1", id).fetch_optional(&self.readers).await?;
-        Ok(row.map(|(base,): (Vec<u8>,)| base))
+    pub async fn merge_base(&self, id: &str) -> Result<Option<MergeBase>> {
+        let row = rows!("SELECT base, main_seq, branch_seq FROM branches WHERE file = $1", id);
+        let row: Option<(Vec<u8>, i64, i64)> = row.fetch_optional(&self.readers).await?;
+        Ok(row.map(|(manifest, main, branch)| MergeBase {
+            manifest,
+            main_seq: main as u64,
+            branch_seq: branch as u64,
+        }))
     }
 
-    /// After a merge in either direction, the base is the state whose changes were taken.
-    pub async fn move_merge_base(&self, id: &str, base: &[u8], merged: bool, archive: bool) -> Result<()> {
+    /// After a merge in either direction, the base is the state whose changes were taken. The seqs never go back.
+    pub async fn move_merge_base(
+        &self,
+        id: &str,
+        base: &MergeBase,
+        merged: bool,
+        archive: bool,
+    ) -> Result<()> {
         let mut tx = self.begin().await?;
         let moved = sql!(
-            "UPDATE branches SET base = $2, merged_at = coalesce($3, merged_at) WHERE file = $1",
+            "UPDATE branches SET base = $2, merged_at = coalesce($5, merged_at),
+                main_seq = CASE WHEN main_seq > $3 THEN main_seq ELSE $3 END,
+                branch_seq = CASE WHEN branch_seq > $4 THEN branch_seq ELSE $4 END
+             WHERE file = $1",
             id,
-            base,
+            &base.manifest,
+            base.main_seq as i64,
+            base.branch_seq as i64,
             merged.then(|| Time::now().0),
         );
         if moved.execute(tx.db()).await?.rows_affected() > 0 && archive {

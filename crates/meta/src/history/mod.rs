@@ -9,7 +9,7 @@ mod versions;
 
 use std::time::Duration;
 
-pub use branches::Branch;
+pub use branches::{Branch, MergeBase};
 pub use chores::Chore;
 pub use retention::{StoredState, UnusedBlob};
 pub use search::{Hit, HitKind, Phrase};

@@ -13,6 +13,7 @@ pub enum StoredState {
     Checkpoint(u64),
     Version(String),
     MergeBase,
+    MergeBaseOf(String),
 }
 
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord)]
@@ -67,7 +68,7 @@ impl Meta {
         Ok(rows.fetch_all(&self.readers).await?.into_iter().map(|(id,): (String,)| id).collect())
     }
 
-    /// The checkpoints in order, the versions, and the merge base if it is a branch.
+    /// The checkpoints in order, the versions, and the merge bases if it is a branch.
     pub async fn stored_states(&self, file: &str) -> Result<Vec<StoredState>> {
         let checkpoints: Vec<(i64,)> =
             rows!("SELECT seq FROM checkpoints WHERE file = $1 ORDER BY seq", file)
@@ -77,18 +78,21 @@ impl Meta {
             .fetch_all(&self.readers)
             .await?;
         let checkpoints = checkpoints.into_iter().map(|(seq,)| StoredState::Checkpoint(seq as u64));
-        let versions = versions.into_iter().map(|(id,)| StoredState::Version(id));
-        Ok(checkpoints
-            .chain(versions)
-            .chain((main_of(file) != file).then_some(StoredState::MergeBase))
-            .collect())
+        let mut states =
+            Vec::from_iter(checkpoints.chain(versions.iter().map(|(id,)| StoredState::Version(id.clone()))));
+        if main_of(file) != file {
+            states.push(StoredState::MergeBase);
+            states.extend(versions.into_iter().map(|(id,)| StoredState::MergeBaseOf(id)));
+        }
+        Ok(states)
     }
 
     /// `None` if it has gone since it was listed.
     pub async fn stored_state(&self, file: &str, state: &StoredState) -> Result<Option<Vec<u8>>> {
         match state {
             StoredState::Version(id) => self.version_manifest(file, id).await,
-            StoredState::MergeBase => self.merge_base(file).await,
+            StoredState::MergeBase => Ok(self.merge_base(file).await?.map(|base| base.manifest)),
+            StoredState::MergeBaseOf(id) => self.version_merge_base(file, id).await,
             StoredState::Checkpoint(seq) => {
                 let row =
                     rows!("SELECT manifest FROM checkpoints WHERE file = $1 AND seq = $2", file, *seq as i64);

@@ -77,8 +77,8 @@ impl Meta {
         let mut tx = self.begin().await?;
         tx.require_file(file).await?;
         sql!(
-            "INSERT INTO versions (file, id, seq, kind, name, created_by, created_at, authors, manifest)
-             VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9)
+            "INSERT INTO versions (file, id, seq, kind, name, created_by, created_at, authors, manifest, merge_base)
+             VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, (SELECT base FROM branches WHERE file = $1))
              ON CONFLICT (file, id) DO UPDATE SET seq = $3, authors = $8, manifest = $9",
             file,
             version.id,
@@ -141,6 +141,12 @@ impl Meta {
     pub async fn version_manifest(&self, file: &str, id: &str) -> Result<Option<Vec<u8>>> {
         let row = rows!("SELECT manifest FROM versions WHERE file = $1 AND id = $2", file, id);
         Ok(row.fetch_optional(&self.readers).await?.map(|(manifest,): (Vec<u8>,)| manifest))
+    }
+
+    /// The merge base that a branch had when this version of it was taken.
+    pub async fn version_merge_base(&self, file: &str, id: &str) -> Result<Option<Vec<u8>>> {
+        let row = rows!("SELECT merge_base FROM versions WHERE file = $1 AND id = $2", file, id);
+        Ok(row.fetch_optional(&self.readers).await?.and_then(|(base,): (Option<Vec<u8>>,)| base))
     }
 
     /// The manifest of the latest version that is no later than `seq`, other than `except`.

@@ -108,6 +108,10 @@ impl Owner {
 
     /// `None` until the pages that they need have been loaded.
     pub(super) fn run(&mut self, socket: SocketId, operations: &[Operation], now_ms: u64) -> Option<Outcome> {
+        let is_server = self.members.get(&socket).is_some_and(|member| member.join.is_server);
+        if !is_server && operations.iter().any(is_for_server) {
+            return Some(refuse_all(Reason::Invalid));
+        }
         let file_bytes = self.config.limits.file_bytes.saturating_sub(self.residence.absent_bytes());
         let limits = Limits { file_bytes, ..self.config.limits };
         self.has_pages_for(socket, operations, now_ms)
@@ -122,6 +126,11 @@ impl Owner {
             self.send(socket.gateway, to_gateway::Kind::Credit(credit));
         }
     }
+}
+
+fn is_for_server(operation: &Operation) -> bool {
+    use operation::Kind::{Erase, Expect, PlaceAttic};
+    matches!(operation.kind, Some(Expect(_) | Erase(_) | PlaceAttic(_)))
 }
 
 pub(super) fn refuse_all(reason: Reason) -> Outcome {

@@ -2,8 +2,11 @@
 
 use artel_document::{Hash, Outcome, Reason};
 use artel_protocol::{Advice, Operation, Operations, SocketId};
-use bytes::Bytes;
-use prost::Message;
+use bytes::{Buf, BufMut, Bytes};
+use prost::{
+    DecodeError, Message,
+    encoding::{DecodeContext, WireType, skip_field},
+};
 
 use super::{Owner, OwnerOutput, intake::refuse_all};
 
@@ -52,7 +55,7 @@ pub fn decode_operations(content: Bytes) -> Decoded {
     let operations = Counted::decode(content.clone()).map_err(|_| Reason::Invalid)?.operations.len();
     let merged = Merged::decode(content.clone()).map_err(|_| Reason::Invalid)?.operation.unwrap_or_default();
     let props: usize = [merged.create, merged.move_to].iter().flatten().map(|kind| kind.props.len()).sum();
-    if operations + props > MOST_PARTS {
+    if operations + props + merged.expect.map_or(0, |keys| keys.0) > MOST_PARTS {
         return Err(Reason::BatchLimit);
     }
     Operations::decode(content).map(|operations| operations.list).map_err(|_| Reason::Invalid)
@@ -79,6 +82,35 @@ struct MergedOperation {
     create: Option<CountedProps>,
     #[prost(message, optional, tag = 4)]
     move_to: Option<CountedProps>,
+    #[prost(message, optional, tag = 6)]
+    expect: Option<CountedKeys>,
+}
+
+/// By hand, since text cannot be read as `()`.
+#[derive(Debug, Default)]
+struct CountedKeys(usize);
+
+impl Message for CountedKeys {
+    fn merge_field(
+        &mut self,
+        tag: u32,
+        kind: WireType,
+        rest: &mut impl Buf,
+        context: DecodeContext,
+    ) -> Result<(), DecodeError> {
+        self.0 += usize::from(tag == 3);
+        skip_field(kind, tag, rest, context)
+    }
+
+    fn encode_raw(&self, _: &mut impl BufMut) {}
+
+    fn encoded_len(&self) -> usize {
+        0
+    }
+
+    fn clear(&mut self) {
+        self.0 = 0;
+    }
 }
 
 #[derive(Message)]
@@ -96,7 +128,10 @@ mod tests {
         assert_eq!(decode_operations([0x0a, 0].repeat(3).into()).map(|list| list.len()), Ok(3));
         assert_eq!(decode_operations(Bytes::from_static(&[0x0a, 9])), Err(Reason::Invalid));
         let create_with_49_props = [&[0x0a, 100, 0x1a, 98][..], &[0x12, 0].repeat(49)].concat();
-        let content = create_with_49_props.repeat(MOST_PARTS / 50 + 1);
-        assert_eq!(decode_operations(content.into()), Err(Reason::BatchLimit));
+        let expect_with_49_keys = [&[0x0a, 100, 0x32, 98][..], &[0x1a, 0].repeat(49)].concat();
+        for operation in [create_with_49_props, expect_with_49_keys] {
+            let content = operation.repeat(MOST_PARTS / 50 + 1);
+            assert_eq!(decode_operations(content.into()), Err(Reason::BatchLimit));
+        }
     }
 }

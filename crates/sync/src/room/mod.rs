@@ -176,7 +176,14 @@ impl Room {
         let Some(socket) = self.sockets.get_mut(&id) else { return };
         let (session, role, ticket) =
             (socket.identity.session, socket.identity.role.into(), socket.begin_joining());
-        let join = Join { session, role, mark, oldest_unsaved, credit_bytes: self.config.credit_bytes };
+        let join = Join {
+            session,
+            role,
+            mark,
+            oldest_unsaved,
+            credit_bytes: self.config.credit_bytes,
+            is_server: false,
+        };
         self.tell_owner(ticket, to_owner::Kind::Join(join));
     }
 

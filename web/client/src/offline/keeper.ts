@@ -175,7 +175,7 @@ export class Keeper implements AssetStore {
       if (records.length > 0 || !this.ticker) await this.outboxes.loadAssets(this.owner.assets);
       if (this.closed || records.length === 0) return;
       const batches: Batch[] = [];
-      for (const record of records) {
+      for (const record of this.outboxes.adopt(records)) {
         if (record.number <= (savedBatches?.get(record.session) ?? 0)) this.outboxes.saved(record);
         else batches.push(...this.read(record));
       }

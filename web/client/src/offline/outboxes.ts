@@ -18,6 +18,7 @@ export class Outboxes {
   /** Which state of each of this tab's batches is stored. */
   private readonly stored = new WeakMap<Batch, { order: number; revision: number }>();
   private readonly toRemove = new Set<OutboxKey>();
+  private readonly adopted = new Set<number>();
   private lastOrder = 0;
 
   constructor(
@@ -31,11 +32,21 @@ export class Outboxes {
   async claimLeftovers(waitMs: number): Promise<OutboxRecord[]> {
     const db = await this.database.get();
     const keys = await db.getAllKeys("outbox", below(...this.owner));
-    const sessions = [...new Set(keys.map((key) => key[2]))].filter((session) => !this.locks.holds(session));
+    const sessions = [...new Set(keys.map((key) => key[2]))].filter((session) => !this.isTaken(session));
+    // The lock is still held after a claim that failed half way.
     const claim = async (session: number): Promise<OutboxRecord[]> =>
-      (await this.locks.take(session, waitMs)) ? db.getAll("outbox", below(...this.owner, session)) : [];
+      this.locks.holds(session) || (await this.locks.take(session, waitMs))
+        ? db.getAll("outbox", below(...this.owner, session))
+        : [];
     const records = (await Promise.all(sessions.map(claim))).flat().sort((a, b) => a.order - b.order);
     this.lastOrder = Math.max(this.lastOrder, records.at(-1)?.order ?? 0);
+    return records;
+  }
+
+  /** Of what `claimLeftovers` returned, the records that no other call has adopted meanwhile. */
+  adopt(claimed: readonly OutboxRecord[]): OutboxRecord[] {
+    const records = claimed.filter(({ session }) => !this.isTaken(session));
+    for (const { session } of records) this.adopted.add(session);
     return records;
   }
 
@@ -93,6 +104,10 @@ export class Outboxes {
   written({ put, remove }: OutboxUpdate): void {
     for (const [batch, { order, revision }] of put) this.stored.set(batch, { order, revision });
     for (const key of remove) this.toRemove.delete(key);
+  }
+
+  private isTaken(session: number): boolean {
+    return session === this.session || this.adopted.has(session);
   }
 
   private isUnstored(batch: Batch): boolean {

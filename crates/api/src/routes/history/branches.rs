@@ -1,7 +1,7 @@
 //! Making, listing, archiving and deleting branches.
 
-use artel_host::without_history;
-use artel_meta::{Branch, Page, new_id};
+use artel_host::{seq_of, without_history};
+use artel_meta::{Branch, MergeBase, Page, new_id};
 use artel_protocol::{BRANCH_SEPARATOR, main_of};
 use axum::{Json, extract::State, http::StatusCode};
 use prost::Message;
@@ -61,10 +61,12 @@ async fn create_branch(
     let turn = app.changes.history.take().await?;
     detached(async move {
         let (_turn, id) = (turn, format!("{}{BRANCH_SEPARATOR}{}", on.file(), new_id()));
-        let base = without_history(capture(&app, on.file(), None).await?);
+        let main = capture(&app, on.file(), None).await?;
+        let (main_seq, base) = (seq_of(&main), without_history(main));
         // If the row does not follow, retention removes this.
         app.files.start_branch(&id, &base).await?;
-        app.meta.create_branch(&id, &input.name.0, &on.caller.person.id, &base.encode_to_vec()).await?;
+        let base = MergeBase { manifest: base.encode_to_vec(), main_seq, branch_seq: 0 };
+        app.meta.create_branch(&id, &input.name.0, &on.caller.person.id, &base).await?;
         created(app.meta.branch(&id).await?)
     })
     .await

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use artel_document::history::{self, Fork, Merged, Resolutions};
 use artel_host::{decode_manifest, seq_of};
-use artel_meta::{RequestKey, VersionKind};
+use artel_meta::{MergeBase, VersionKind};
 use artel_protocol::{Manifest, main_of};
 use axum::{
     Json,
@@ -111,11 +111,9 @@ async fn apply(app: App, on: OnFile<VIEW>, into: history::Side, request: Request
     let file = if into == history::Side::Main { main_of(on.file()) } else { on.file() };
     let order = Order::new(file, &on.caller.person.id, request.headers())?;
     let upload = Upload::new(request, "a merge's resolutions", app.config.changes_bytes)?;
-    let turn = app.changes.requests.take().await?;
+    let turn = app.changes.requests.take_as(&on.caller).await?;
     let merge = Merge::new(on.file(), into, upload.read().await?)?;
-    // One at a time for a branch, since each moves its base. No request has an empty key.
-    let branch = RequestKey { file: merge.branch.clone(), person: String::new(), key: String::new() };
-    let held = app.changes.hold(&branch).await;
+    let held = app.changes.hold_merge_base(&merge.branch).await;
     order.carry_out(app, (turn, Some(held)), merge).await
 }
 
@@ -138,7 +136,13 @@ impl Merge {
         let (body, into, limits) = (self.body.clone(), self.into, app.config.limits.document);
         let decisions: Decisions = tokio::task::spawn_blocking(move || parse_json(&body)).await??;
         let base = app.meta.merge_base(&self.branch).await?.ok_or_else(|| Problem::missing("branch"))?;
-        let base = decode_manifest(base)?;
+        // What the base has gained since would pass for something that this side has deleted.
+        let oldest = if into == history::Side::Main { base.branch_seq } else { base.main_seq };
+        if decisions.seq.is_some_and(|seq| seq < oldest) {
+            let detail = "the branch has been merged, updated or restored since the review; review it again";
+            return Err(Problem::new(StatusCode::CONFLICT, "review-outdated", detail));
+        }
+        let base = decode_manifest(base.manifest)?;
         let seq = |side| decisions.seq.filter(|_| side != into);
         let main = capture(app, main_of(&self.branch), seq(history::Side::Main)).await?;
         let branch = capture(app, &self.branch, seq(history::Side::Branch)).await?;
@@ -184,9 +188,11 @@ impl Errand for Merge {
         // What was refused is then still a change, which the next merge takes.
         if reply.is_whole() {
             let merged = self.into == history::Side::Main;
-            let archive =
-                merged && app.files.head(&self.branch).await? == seq_of(&decode_manifest(taken.clone())?);
-            app.meta.move_merge_base(&self.branch, &taken, merged, archive).await?;
+            let taken_seq = seq_of(&decode_manifest(taken.clone())?);
+            let archive = merged && app.files.head(&self.branch).await? == taken_seq;
+            let (main_seq, branch_seq) = if merged { (reply.seq, taken_seq) } else { (taken_seq, reply.seq) };
+            let base = MergeBase { manifest: taken, main_seq, branch_seq };
+            app.meta.move_merge_base(&self.branch, &base, merged, archive).await?;
         }
         Ok(Some(reply))
     }

@@ -29,7 +29,7 @@ struct Note {
 #[derive(Serialize, ToSchema)]
 pub struct Rewritten {
     /// A document with this seq or a higher one has the changes.
-    seq: u64,
+    pub seq: u64,
     /// The version that holds the file as it was. Restoring that undoes this.
     before: String,
     /// Empty, unless a colleague took the file to one of its limits in the same moment.

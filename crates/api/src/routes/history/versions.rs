@@ -1,7 +1,7 @@
 //! Listing, naming, opening, comparing and restoring versions.
 
 use artel_document::history;
-use artel_meta::{NewVersion, Page, Paging, Role, Time, Version, VersionKind, new_id};
+use artel_meta::{MergeBase, NewVersion, Page, Paging, Role, Time, Version, VersionKind, new_id};
 use artel_protocol::Manifest;
 use axum::{Json, extract::State, http::HeaderMap, response::Response};
 use bytes::Bytes;
@@ -187,8 +187,9 @@ async fn restore_version(
     headers: HeaderMap,
 ) -> Result<Response> {
     let order = Order::new(on.file(), &on.caller.person.id, &headers)?;
-    let turn = app.changes.history.take().await?;
-    order.carry_out(app, (turn, None), Restore(version)).await
+    let turn = app.changes.requests.take_as(&on.caller).await?;
+    let held = app.changes.hold_merge_base(on.file()).await;
+    order.carry_out(app, (turn, Some(held)), Restore(version)).await
 }
 
 struct Restore(String);
@@ -201,6 +202,7 @@ impl Errand for Restore {
     }
 
     async fn draft(&self, app: &App, order: &Order) -> Result<Drafted> {
+        let _turn = app.changes.history.take().await?;
         let version = version_manifest(app, &order.file, &self.0).await?;
         let (present, limits) = (capture(app, &order.file, None).await?, app.config.limits.document);
         let planning = app.files.with_chunks(&order.file, move |chunks| {
@@ -211,6 +213,12 @@ impl Errand for Restore {
     }
 
     async fn conclude(&self, app: &App, order: &Order, submitted: Submitted) -> Result<Option<Rewritten>> {
-        Ok(rewrite::conclude(app, order, submitted).await?.map(|(reply, _)| reply))
+        let Some((reply, _)) = rewrite::conclude(app, order, submitted).await? else { return Ok(None) };
+        // Otherwise the next merge would take what an undone update had brought for deleted on purpose.
+        if let Some(manifest) = app.meta.version_merge_base(&order.file, &self.0).await? {
+            let base = MergeBase { manifest, main_seq: 0, branch_seq: reply.seq };
+            app.meta.move_merge_base(&order.file, &base, false, false).await?;
+        }
+        Ok(Some(reply))
     }
 }
