@@ -1,6 +1,7 @@
 import "./canvas.css";
 import { ContextMenu } from "radix-ui";
 import { type ReactNode, useEffect, useRef } from "react";
+import { COMPONENT_COMMANDS } from "../components/commands";
 import { DEFAULT_BACKGROUND } from "../document/layer";
 import { asColor } from "../document/values";
 import { toScreen } from "../editor/camera";
@@ -63,7 +64,7 @@ export function Canvas(): ReactNode {
         </ContextMenu.Trigger>
         <ContextMenu.Portal>
           <ContextMenu.Content {...MENU}>
-            <CommandItems menu={ContextMenu} groups={[ORDER, LAYER]} />
+            <CommandItems menu={ContextMenu} groups={[ORDER, LAYER, COMPONENT_COMMANDS]} />
           </ContextMenu.Content>
         </ContextMenu.Portal>
       </ContextMenu.Root>

@@ -3,6 +3,7 @@ import { Tabs } from "radix-ui";
 import type { ReactNode } from "react";
 import { Canvas } from "../canvas/Canvas";
 import { useCommentFeed } from "../comments/useCommentFeed";
+import { AssetsPanel } from "../components/AssetsPanel";
 import { Layers } from "../panels/layers/Layers";
 import { Pages } from "../panels/Pages";
 import { Problems } from "../panels/Problems";
@@ -17,15 +18,27 @@ export function Workspace(): ReactNode {
   const editor = useEditor();
   const page = useEditorState((state) => state.page);
   const open = useEditorState((state) => state.sidePanel ?? SIDE_PANELS[0]?.id);
+  const left = useEditorState((state) => state.leftPanel);
   useShortcuts(editor);
   useCommentFeed(editor);
   return (
     <div className="workspace">
       <TopBar />
-      <nav className="sidebar left" aria-label="Pages and layers">
-        <Pages />
-        <Layers key={page} />
-      </nav>
+      <Tabs.Root value={left} onValueChange={(leftPanel) => editor.update({ leftPanel })} asChild>
+        <nav className="sidebar left" aria-label="Pages, layers and assets">
+          <Tabs.List className="tabs" aria-label="Contents">
+            <Tabs.Trigger value="file">File</Tabs.Trigger>
+            <Tabs.Trigger value="assets">Assets</Tabs.Trigger>
+          </Tabs.List>
+          <Tabs.Content value="file" className="left-panel" tabIndex={-1}>
+            <Pages />
+            <Layers key={page} />
+          </Tabs.Content>
+          <Tabs.Content value="assets" className="left-panel" tabIndex={-1}>
+            <AssetsPanel />
+          </Tabs.Content>
+        </nav>
+      </Tabs.Root>
       <main className="stage">
         <Canvas />
         <Problems />

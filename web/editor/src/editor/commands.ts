@@ -1,6 +1,7 @@
 import * as arrange from "../actions/arrange";
 import * as selecting from "../actions/selecting";
 import { nudge } from "../actions/transform";
+import { COMPONENT_COMMANDS } from "../components/commands";
 import { ALIGNMENT } from "./alignment";
 import { DEFAULT_TOOL, type Editor } from "./editor";
 
@@ -94,6 +95,7 @@ export const COMMANDS: readonly Command[] = [
   HISTORY,
   LAYER,
   ORDER,
+  COMPONENT_COMMANDS,
   ALIGNMENT,
   SELECTION,
   VIEW,

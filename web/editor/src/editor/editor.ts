@@ -30,6 +30,7 @@ export interface EditorState {
   marquee: Box | undefined;
   dragging: boolean;
   tool: string;
+  leftPanel: string;
   sidePanel: string | undefined;
   showShortcuts: boolean;
   camera: Camera;
@@ -72,6 +73,7 @@ export class Editor {
       marquee: undefined,
       dragging: false,
       tool: DEFAULT_TOOL,
+      leftPanel: "file",
       sidePanel: undefined,
       showShortcuts: false,
       camera: { x: 0, y: 0, zoom: 1 },

@@ -1,6 +1,7 @@
 import { useVirtualizer } from "@tanstack/react-virtual";
 import { ContextMenu } from "radix-ui";
 import { type MouseEvent, type ReactNode, useEffect, useMemo, useRef, useState } from "react";
+import { COMPONENT_COMMANDS } from "../../components/commands";
 import { LAYER, ORDER } from "../../editor/commands";
 import { useEditor, useEditorState } from "../../editor/context";
 import { CommandItems, MENU } from "../CommandItems";
@@ -93,7 +94,7 @@ export function Layers(): ReactNode {
         </ContextMenu.Trigger>
         <ContextMenu.Portal>
           <ContextMenu.Content {...MENU}>
-            <CommandItems menu={ContextMenu} groups={[ORDER, LAYER]} />
+            <CommandItems menu={ContextMenu} groups={[ORDER, LAYER, COMPONENT_COMMANDS]} />
           </ContextMenu.Content>
         </ContextMenu.Portal>
       </ContextMenu.Root>
