@@ -73,7 +73,7 @@ test("two people edit an imported Figma file, through a crash of the server", as
   await world.server.kill();
   await ben.fill("Fill colour", "0000ff");
   await ada.draw("o", await at(220, 6), await at(260, 46));
-  await expect.poll(() => ben.status.textContent()).toMatch(/^(Offline|Connecting), 1 edit waiting$/);
+  await expect.poll(() => ben.status.textContent()).toMatch(/^(Offline|Reconnecting), 1 edit waiting$/);
   await world.server.start();
 
   await world.converged(file, ada, ben);

@@ -8,7 +8,7 @@ import { reparent } from "./transform";
 /** Wraps the selection, in the place of its frontmost layer. */
 export function group(editor: Editor, type: "group" | "frame"): void {
   const { model, file } = editor;
-  const layers = model.inPaintOrder(editor.selected);
+  const layers = model.inPaintOrder(editor.stored);
   const front = layers.at(-1);
   if (!front) return;
   const toParent = invert(model.toPage(front.parent));
@@ -29,14 +29,14 @@ export function group(editor: Editor, type: "group" | "frame"): void {
     for (const layer of layers) reparent(tx, model, layer, wrapper);
     removeEmptied(tx, editor, layers);
   });
-  editor.select([wrapper]);
+  if (wrapper) editor.select([wrapper]);
 }
 
 export function ungroup(editor: Editor): void {
   const { model, file } = editor;
   const selection: string[] = [];
   editor.edit((tx) => {
-    for (const layer of editor.selected) {
+    for (const layer of editor.stored) {
       if (!["group", "frame"].includes(layer.type) || !model.hasChildren(layer.id)) {
         selection.push(layer.id);
         continue;
@@ -57,7 +57,7 @@ export function reorder(editor: Editor, way: "front" | "forward" | "backward" | 
   const selected = new Set(editor.state.selection);
   const step = way === "front" || way === "forward" ? 1 : -1;
   // The layer that leads goes first, and the others stop behind it, so they keep their order.
-  const layers = model.inPaintOrder(editor.selected);
+  const layers = model.inPaintOrder(editor.stored);
   if (step > 0) layers.reverse();
   editor.edit((tx) => {
     for (const { id, parent } of layers) {
@@ -82,38 +82,23 @@ export function place(
   editor.edit((tx) => {
     let previous = behind;
     for (const layer of model.inPaintOrder(layers)) {
-      const others = file.children(parent).filter((id) => id !== layer.id);
-      reparent(tx, model, layer, parent, previous === undefined ? 0 : others.indexOf(previous) + 1);
+      const siblings = file.children(parent);
+      const [own, after] = [siblings.indexOf(layer.id), siblings.indexOf(previous ?? "")];
+      reparent(tx, model, layer, parent, own >= 0 && own < after ? after : after + 1);
       previous = layer.id;
     }
     removeEmptied(tx, editor, layers);
   });
 }
 
-export function duplicate(editor: Editor): void {
-  const { file } = editor;
-  const copies: string[] = [];
-  editor.edit((tx) => {
-    const copy = (id: string, parent: string, index?: number): string => {
-      const made = tx.create({ parent, index, props: file.get(id)?.props });
-      for (const child of file.children(id)) copy(child, made);
-      return made;
-    };
-    for (const { id, parent } of editor.selected)
-      copies.push(copy(id, parent, file.children(parent).indexOf(id) + 1));
-  });
-  editor.select(copies);
-}
-
-export function remove(editor: Editor): void {
-  const layers = editor.selected;
+export function remove(editor: Editor, layers: readonly Layer[] = editor.selected): void {
   editor.edit((tx) => {
     for (const { id } of layers) tx.delete(id);
     removeEmptied(tx, editor, layers);
   });
 }
 
-export function toggle(editor: Editor, layers: readonly Layer[], key: "hidden" | "locked"): void {
+export function toggle(editor: Editor, layers: readonly Layer[], key: "hidden" | "locked" | "mask"): void {
   const on = !layers.every((layer) => layer[key]);
   editor.edit((tx) => {
     for (const { id } of layers) tx.set(id, { [key]: on || undefined });

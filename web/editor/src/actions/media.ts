@@ -81,6 +81,17 @@ export async function placeMedia(editor: Editor, files: readonly File[], at?: Po
   if (ids.length > 0) editor.select(ids);
 }
 
+/** Asks for files, and places them in the middle of the view. */
+export function chooseMedia(editor: Editor): void {
+  const input = Object.assign(document.createElement("input"), {
+    type: "file",
+    multiple: true,
+    accept: MEDIA_TYPES.join(),
+  });
+  input.addEventListener("change", () => placeMedia(editor, [...(input.files ?? [])]));
+  input.click();
+}
+
 async function imageSize(blob: Blob): Promise<Size | undefined> {
   const bitmap = await createImageBitmap(blob).catch(() => undefined);
   const size = bitmap && { width: bitmap.width, height: bitmap.height };

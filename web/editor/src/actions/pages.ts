@@ -23,3 +23,21 @@ export async function deletePage(editor: Editor, page: string): Promise<void> {
     notify(`The page was not deleted. ${describeError(error)}`);
   }
 }
+
+/** Gives the page the place of `target` in the list. */
+export async function movePage(editor: Editor, page: string, target: string): Promise<void> {
+  const { file } = editor;
+  try {
+    await file.loadPage(page);
+    const index = file.children(ROOT).indexOf(target);
+    if (index >= 0 && page !== target) editor.edit((tx) => tx.move(page, { parent: ROOT, index }));
+  } catch (error) {
+    notify(`The page was not moved. ${describeError(error)}`);
+  }
+}
+
+export function turnPage(editor: Editor, step: 1 | -1): void {
+  const { pages } = editor.file;
+  const next = pages[pages.findIndex(({ id }) => id === editor.state.page) + step];
+  if (next) void editor.showPage(next.id);
+}

@@ -1,10 +1,12 @@
 import type { PropsInput, Transaction } from "@artel/client";
+import { fitText } from "../document/fit";
 import {
   apply,
   compose,
   decompose,
   invert,
   type Matrix,
+  middleOf,
   multiply,
   type Outline,
   type Point,
@@ -81,6 +83,28 @@ export function nudge(editor: Editor, by: Point): void {
   });
 }
 
+/** Turns or mirrors layers by a transform of the page, from where `held` says that they were. */
+export function transformLayers(
+  editor: Editor,
+  held: readonly { id: string; toPage: Matrix }[],
+  by: Matrix,
+): void {
+  const { model } = editor;
+  editor.edit((tx) => {
+    for (const { id, toPage } of held) {
+      const parent = model.layer(id)?.parent;
+      if (parent) setChanged(tx, model, id, placementIn(model, parent, multiply(by, toPage)));
+    }
+  });
+}
+
+export function flip(editor: Editor, axis: "x" | "y"): void {
+  const { model, movable } = editor;
+  const held = movable.map(({ id }) => ({ id, toPage: model.toPage(id) }));
+  const [x, y] = axis === "x" ? [-1, 1] : [1, -1];
+  transformLayers(editor, held, scaling(x, y, middleOf(model.bounds(movable))));
+}
+
 /** The transform of the page that scales along an outline's axes, about one of its own points. */
 export function scalingOf({ matrix }: Outline, x: number, y: number, about: Point): Matrix {
   return multiply(matrix, multiply(scaling(x, y, about), invert(matrix)));
@@ -92,14 +116,23 @@ export function scale(tx: Transaction, model: Model, { layer, toPage, children }
   const width = round((layer.width * Math.hypot(scaled.a, scaled.b)) / Math.hypot(toPage.a, toPage.b));
   const height = round((layer.height * Math.hypot(scaled.c, scaled.d)) / Math.hypot(toPage.c, toPage.d));
   moveTo(tx, model, layer.id, { x: scaled.e, y: scaled.f });
-  setChanged(tx, model, layer.id, { width, height, ...(width !== layer.width && { autoWidth: undefined }) });
+  setChanged(tx, model, layer.id, layer.type === "text" ? textBox(layer, width, height) : { width, height });
   for (const child of children) scale(tx, model, child, by);
+}
+
+/** A side that was resized no longer follows the text. The height goes on doing so if only the width was. */
+function textBox({ props, ...was }: Layer, width: number, height: number): PropsInput {
+  const follows = props.autoWidth === true || props.autoHeight === true;
+  if (height !== was.height || !follows)
+    return { width, height, autoWidth: undefined, autoHeight: undefined };
+  if (width === was.width) return { width, height, autoWidth: props.autoWidth === true || undefined };
+  const wrapped = { width, height, autoWidth: undefined, autoHeight: true };
+  return { ...wrapped, ...fitText({ ...props, ...wrapped }) };
 }
 
 /** Turns a layer about its middle. */
 export function rotateTo(tx: Transaction, model: Model, layer: Layer, degrees: number): void {
-  const box = model.box(layer);
-  const middle = { x: box.x + box.width / 2, y: box.y + box.height / 2 };
+  const middle = middleOf(model.box(layer));
   const rotation = round(degrees - 360 * Math.round(degrees / 360));
   const [before, after] = [apply(layer.matrix, middle), apply(compose({ ...layer, rotation }), middle)];
   setChanged(tx, model, layer.id, {

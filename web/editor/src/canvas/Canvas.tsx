@@ -1,16 +1,16 @@
 import "./canvas.css";
 import { ContextMenu } from "radix-ui";
 import { type ReactNode, useEffect, useRef } from "react";
-import { COMPONENT_COMMANDS } from "../components/commands";
+import { serveClipboard } from "../clipboard/system";
 import { DEFAULT_BACKGROUND } from "../document/layer";
 import { asColor } from "../document/values";
 import { toScreen } from "../editor/camera";
 import { CANVAS_OVERLAYS } from "../editor/chrome";
-import { LAYER, ORDER } from "../editor/commands";
 import { useEditor, useEditorState, useLayer } from "../editor/context";
 import type { Editor, EditorState } from "../editor/editor";
 import { followOthers } from "../editor/follow";
-import { CommandItems, MENU } from "../panels/CommandItems";
+import { MENU } from "../panels/CommandItems";
+import { ContextItems } from "../panels/menus";
 import { Scene } from "../scene/scene";
 import { Splash } from "../ui/Splash";
 import { Following } from "./Following";
@@ -31,6 +31,7 @@ export function Canvas(): ReactNode {
     const stopFollowing = followOthers(editor);
     const leaving = new AbortController();
     takeFiles(editor, surface.current, leaving.signal);
+    serveClipboard(editor, leaving.signal);
     const observer = new ResizeObserver(([entry]) => {
       if (entry) editor.resize({ width: entry.contentRect.width, height: entry.contentRect.height });
     });
@@ -64,7 +65,7 @@ export function Canvas(): ReactNode {
         </ContextMenu.Trigger>
         <ContextMenu.Portal>
           <ContextMenu.Content {...MENU}>
-            <CommandItems menu={ContextMenu} groups={[ORDER, LAYER, COMPONENT_COMMANDS]} />
+            <ContextItems onCanvas />
           </ContextMenu.Content>
         </ContextMenu.Portal>
       </ContextMenu.Root>

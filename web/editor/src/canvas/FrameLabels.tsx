@@ -1,8 +1,8 @@
 import type { ReactNode } from "react";
 import { apply, overlaps } from "../document/geometry";
-import { isFrame, type Layer } from "../document/layer";
+import type { Layer } from "../document/layer";
 import { asColor } from "../document/values";
-import { toPage, toScreen } from "../editor/camera";
+import { toScreen } from "../editor/camera";
 import { useEditor, useEditorState, useRevision } from "../editor/context";
 
 /** In screen pixels. The name of a smaller frame would only cover its neighbours. */
@@ -10,23 +10,20 @@ const SMALLEST = { width: 28, height: 14 };
 
 /** The names above artboards, by which they can be picked and dragged. */
 export function FrameLabels(): ReactNode {
-  const { model } = useEditor();
+  const editor = useEditor();
+  const { model } = editor;
   const page = useEditorState((state) => state.page);
   const camera = useEditorState((state) => state.camera);
-  const viewport = useEditorState((state) => state.viewport);
+  useEditorState((state) => state.viewport);
   const selection = useEditorState((state) => state.selection);
   useRevision();
 
   const view = toScreen(camera);
-  const seen = {
-    ...toPage(camera, { x: 0, y: 0 }),
-    width: viewport.width / camera.zoom,
-    height: viewport.height / camera.zoom,
-  };
+  const seen = editor.view;
   const artboards = (parent: string): Layer[] =>
     model
-      .children(parent)
-      .filter((layer) => isFrame(layer) && !layer.hidden)
+      .frames(parent)
+      .filter((layer) => !layer.hidden)
       .filter(
         ({ width, height }) =>
           width * camera.zoom >= SMALLEST.width && height * camera.zoom >= SMALLEST.height,

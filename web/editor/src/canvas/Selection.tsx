@@ -13,6 +13,7 @@ import {
   round,
 } from "../document/geometry";
 import type { Layer } from "../document/layer";
+import { isLine } from "../document/shapes";
 import { toScreen } from "../editor/camera";
 import { useCanEdit, useEditor, useEditorState } from "../editor/context";
 import { colorOf, usePresence, whereabouts } from "../editor/presence";
@@ -26,11 +27,15 @@ const ENDS = { w: [0, 0], e: [1, 0] } as const;
 const RESIZE_CURSORS = ["ew-resize", "nwse-resize", "ns-resize", "nesw-resize"];
 /** On a box smaller than this on the screen, handles on the edges would leave nothing to drag it by. */
 const ROOM_FOR_EDGES = 20;
+const TURN_RADIUS = 9;
 
 /** Outlines of what is hovered and selected, here and by others, with the handles and the marquee. */
 export function Selection(): ReactNode {
-  const { file, model } = useEditor();
-  const { page, selection, hovered, marquee, camera, typing } = useEditorState((state) => state);
+  const editor = useEditor();
+  const { file, model } = editor;
+  const { page, selection, hovered, marquee, camera, typing, points, angle } = useEditorState(
+    (state) => state,
+  );
   const canEdit = useCanEdit();
   // Cursors move all the time, and selections seldom.
   usePresence((all) =>
@@ -38,14 +43,14 @@ export function Selection(): ReactNode {
   );
   const peers = file.presence.others;
   const view = toScreen(camera);
-  const selected = model.layers(selection);
+  const selected = points ? [] : editor.selected;
   const joint = model.jointOutline(selected);
   const trace = (layers: readonly Layer[]): string =>
     layers
       .slice(0, MOST_OUTLINES)
       .map((layer) => pathOf(model.outline(layer), view))
       .join("");
-  const resizable = canEdit && !typing && !marquee && selected.every((layer) => !layer.locked);
+  const resizable = canEdit && !typing && !marquee && editor.movable.length === selected.length;
 
   return (
     <svg className="overlay selection" aria-hidden>
@@ -59,9 +64,9 @@ export function Selection(): ReactNode {
         <path className="hovered" d={trace(model.layers([hovered]))} />
       )}
       {selected.length > 0 && <path className="mine" d={trace(selected) + pathOf(joint, view)} />}
-      {selected.length > 0 && !typing && <SizeLabel outline={joint} view={view} />}
+      {selected.length > 0 && !typing && <SizeLabel outline={joint} view={view} angle={angle} />}
       {selected.length > 0 && resizable && (
-        <Handles outline={joint} view={view} line={selected.length === 1 && selected[0]?.type === "line"} />
+        <Handles outline={joint} view={view} line={selected.length === 1 && selected.every(isLine)} />
       )}
       {marquee && <path className="marquee" d={pathOf({ box: marquee, matrix: IDENTITY }, view)} />}
     </svg>
@@ -90,8 +95,17 @@ function Handles({
     return RESIZE_CURSORS[(Math.round(Math.atan2(way.y, way.x) / DEGREE / 45) + 8) % 4];
   };
   const roomy = Math.min(distance(at(0, 0), at(1, 0)), distance(at(0, 0), at(0, 1))) > ROOM_FOR_EDGES;
+  /** Just outside a corner, whatever the box's size and angle. */
+  const beyond = (x: number, y: number): Point => {
+    const way = apply({ ...matrix, e: 0, f: 0 }, { x: x * 2 - 1, y: y * 2 - 1 });
+    return { x: at(x, y).x + way.x * TURN_RADIUS, y: at(x, y).y + way.y * TURN_RADIUS };
+  };
   return (
     <g className="handles">
+      {!line &&
+        Object.entries(CORNERS).map(([name, [x, y]]) => (
+          <circle key={name} data-handle="rotate" cx={beyond(x, y).x} cy={beyond(x, y).y} r={TURN_RADIUS} />
+        ))}
       {!line &&
         Object.entries(EDGES).map(([name, [x1, y1, x2, y2]]) => {
           const [from, to] = [at(x1, y1), at(x2, y2)];
@@ -118,12 +132,25 @@ function Handles({
   );
 }
 
-function SizeLabel({ outline: { box, matrix }, view }: { outline: Outline; view: Matrix }): ReactNode {
+function SizeLabel({
+  outline: { box, matrix },
+  view,
+  angle,
+}: {
+  outline: Outline;
+  view: Matrix;
+  angle: number | undefined;
+}): ReactNode {
   const { x, y, width, height } = around(corners({ box, matrix: multiply(view, matrix) }));
-  const text = `${round(box.width)} × ${round(box.height)}`;
+  const text = angle === undefined ? `${round(box.width)} × ${round(box.height)}` : `${angle}°`;
+  return <Badge kind="size" x={x + width / 2} y={y + height + 8} text={text} />;
+}
+
+/** A number on a coloured tag, which hangs from `x`, `y`. */
+export function Badge({ kind, x, y, text }: Point & { kind: "size" | "gap"; text: string }): ReactNode {
   const half = text.length * 3.1 + 5;
   return (
-    <g className="size" transform={`translate(${Math.round(x + width / 2)} ${Math.round(y + height + 8)})`}>
+    <g className={kind} transform={`translate(${Math.round(x)} ${Math.round(y)})`}>
       <rect x={-half} width={half * 2} height={17} rx={3} />
       <text y={12.5}>{text}</text>
     </g>

@@ -1,12 +1,22 @@
 import { type CSSProperties, type ReactNode, useEffect, useLayoutEffect, useRef } from "react";
+import { remove } from "../actions/arrange";
 import { setText } from "../actions/style";
 import { multiply } from "../document/geometry";
+import { isInner } from "../document/inner";
 import { type Layer, readLayer } from "../document/layer";
 import { readTypography } from "../document/text";
 import { asColor, asFields, asList, asString } from "../document/values";
 import { toScreen } from "../editor/camera";
 import { useEditor, useEditorState, useRevision } from "../editor/context";
 import { measureText } from "../scene/text";
+import { LONGEST_TEXT } from "../tools/text";
+import { difference, withBoth } from "./splice";
+
+const CASES = new Map<unknown, CSSProperties["textTransform"]>([
+  ["upper", "uppercase"],
+  ["lower", "lowercase"],
+  ["title", "capitalize"],
+]);
 
 /** A real text field over the layer, so that input methods and the browser's editing keys work. */
 export function TextEditor(): ReactNode {
@@ -30,8 +40,12 @@ function Field({ layer }: { layer: Layer }): ReactNode {
   const field = useRef<HTMLTextAreaElement>(null);
   const text = asString(layer.props.text);
 
+  /** While an input method composes: the text that the field last agreed with. */
+  const composingFrom = useRef<string>(undefined);
+
+  // Changing the field would end a composition, so a colleague's change waits for its end.
   useLayoutEffect(() => {
-    if (field.current) mergeInto(field.current, text);
+    if (field.current && composingFrom.current === undefined) mergeInto(field.current, text);
   }, [text]);
 
   useEffect(() => {
@@ -52,10 +66,27 @@ function Field({ layer }: { layer: Layer }): ReactNode {
     if (id && id !== typing) editor.update({ typing: id, selection: [id] });
   };
 
+  const stored = (): string => asString(editor.model.layer(layer.id)?.props.text);
+
+  const typed = (value: string): void => {
+    const base = composingFrom.current;
+    if (base !== undefined && base !== stored()) return;
+    if (base !== undefined) composingFrom.current = value;
+    write(value);
+  };
+
+  const composed = (area: HTMLTextAreaElement): void => {
+    const merged = withBoth(composingFrom.current ?? "", area.value, stored());
+    composingFrom.current = undefined;
+    mergeInto(area, merged);
+    if (merged !== stored()) write(merged);
+  };
+
   const finish = (): void => {
     // Switching to another window blurs the field too, and the text must still be there afterwards.
     if (document.activeElement === field.current) return;
-    if (editor.model.layer(layer.id)?.props.text === "") editor.edit((tx) => tx.delete(layer.id));
+    const empty = editor.model.layer(layer.id)?.props.text === "";
+    if (empty && !isInner(layer.id)) remove(editor, [layer]);
     editor.update({ typing: undefined });
   };
 
@@ -69,6 +100,7 @@ function Field({ layer }: { layer: Layer }): ReactNode {
     ...font,
     fontStyle: italic ? "italic" : "normal",
     lineHeight: `${lineHeight}px`,
+    textTransform: CASES.get(layer.props.textCase),
     color: asColor(asFields(asList(layer.props.fills).at(-1)).color, "#000000"),
     whiteSpace: layer.props.autoWidth === true ? "pre" : "pre-wrap",
     // The caret needs room after the last character.
@@ -84,7 +116,12 @@ function Field({ layer }: { layer: Layer }): ReactNode {
       aria-label="Text"
       spellCheck={false}
       style={style}
-      onInput={(event) => write(event.currentTarget.value)}
+      maxLength={LONGEST_TEXT}
+      onInput={(event) => typed(event.currentTarget.value)}
+      onCompositionStart={(event) => {
+        composingFrom.current = event.currentTarget.value;
+      }}
+      onCompositionEnd={(event) => composed(event.currentTarget)}
       onBlur={finish}
       onContextMenu={(event) => event.stopPropagation()}
       onKeyDown={(event) => {
@@ -96,11 +133,7 @@ function Field({ layer }: { layer: Layer }): ReactNode {
 
 /** Replaces only the stretch that differs, so that the caret stays with its characters. */
 function mergeInto(field: HTMLTextAreaElement, text: string): void {
-  const { value } = field;
-  if (value === text) return;
-  const shorter = Math.min(value.length, text.length);
-  let [head, tail] = [0, 0];
-  while (head < shorter && value[head] === text[head]) head++;
-  while (head + tail < shorter && value.at(-1 - tail) === text.at(-1 - tail)) tail++;
-  field.setRangeText(text.slice(head, text.length - tail), head, value.length - tail, "preserve");
+  if (field.value === text) return;
+  const { start, end, inserted } = difference(field.value, text);
+  field.setRangeText(inserted, start, end, "preserve");
 }

@@ -2,7 +2,7 @@ import { placeMedia } from "../actions/media";
 import { toPage } from "../editor/camera";
 import type { Editor } from "../editor/editor";
 
-/** Places the images and videos that are dropped on the canvas or pasted. */
+/** Places the images and videos that are dropped on the canvas. */
 export function takeFiles(editor: Editor, surface: HTMLElement, signal: AbortSignal): void {
   const over = (event: DragEvent): void => {
     if (event.dataTransfer?.types.includes("Files")) event.preventDefault();
@@ -18,14 +18,6 @@ export function takeFiles(editor: Editor, surface: HTMLElement, signal: AbortSig
       toPage(editor.state.camera, { x: event.clientX - left, y: event.clientY - top }),
     );
   };
-  const paste = (event: ClipboardEvent): void => {
-    const files = [...(event.clipboardData?.files ?? [])];
-    const typing = event.target instanceof Element && event.target.closest("input, textarea, [role=dialog]");
-    if (files.length === 0 || typing || event.defaultPrevented) return;
-    event.preventDefault();
-    void placeMedia(editor, files);
-  };
   surface.addEventListener("dragover", over, { signal });
   surface.addEventListener("drop", drop, { signal });
-  window.addEventListener("paste", paste, { signal });
 }

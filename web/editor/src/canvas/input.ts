@@ -2,10 +2,10 @@ import type { Gesture } from "@artel/client";
 import { clamp, distance, round } from "../document/geometry";
 import { toPage, zoomed } from "../editor/camera";
 import { TOOLS } from "../editor/chrome";
-import type { Editor } from "../editor/editor";
+import { AT_REST, type Editor } from "../editor/editor";
 import { isForControl } from "../editor/keys";
 import { handTool } from "../tools/hand";
-import { moveTool } from "../tools/move";
+import { moveTool, selectForMenu } from "../tools/move";
 import type { Drag, Pointer, Tool } from "../tools/tool";
 
 interface Press {
@@ -15,12 +15,17 @@ interface Press {
   start: Pointer;
   last: Pointer;
   moved: boolean;
+  /** Whether the view follows the pointer past its edges. */
+  scrolls: boolean;
 }
 
 /** In screen pixels. A press that stays within it is a click. */
 const CLICK_RADIUS = 3;
 const [LEFT, MIDDLE, RIGHT] = [0, 1, 2];
 const PIXELS_PER_LINE = 16;
+/** In screen pixels a frame. */
+const FASTEST_SCROLL = 16;
+const MODIFIERS = ["Shift", "Alt", "Control", "Meta"];
 
 /** Hands the canvas's pointer events to the tool in hand, and pans and zooms with the wheel. */
 export class PointerInput {
@@ -31,6 +36,7 @@ export class PointerInput {
   /** The pointer is captured during a press, so a double click no longer says what lay under it. */
   #lastPress: Pointer | undefined;
   #spaceHeld = false;
+  #scrolling = 0;
 
   constructor(editor: Editor, surface: HTMLElement) {
     this.#editor = editor;
@@ -45,6 +51,8 @@ export class PointerInput {
     surface.addEventListener("wheel", this.#wheel, { signal, passive: false });
     window.addEventListener("keydown", this.#space, { signal });
     window.addEventListener("keyup", this.#space, { signal });
+    window.addEventListener("keydown", this.#modifier, { signal });
+    window.addEventListener("keyup", this.#modifier, { signal });
     window.addEventListener("blur", () => this.#holdSpace(false), { signal });
     signal.addEventListener("abort", editor.store.subscribe(this.#showCursor));
   }
@@ -52,6 +60,7 @@ export class PointerInput {
   destroy(): void {
     this.#stop.abort();
     this.#press?.gesture.end();
+    cancelAnimationFrame(this.#scrolling);
   }
 
   get #tool(): Tool {
@@ -82,13 +91,15 @@ export class PointerInput {
     // A field commits when it loses focus, which must come before the selection changes.
     this.#surface.focus();
     const start = this.#read(event);
-    if (event.button === RIGHT && editor.state.loaded)
-      moveTool.press(editor, { ...start, handle: undefined });
+    editor.update({ menuAt: { x: start.x, y: start.y } });
+    if (event.button === RIGHT && editor.state.loaded) selectForMenu(editor, start);
     if (event.button !== LEFT && event.button !== MIDDLE) return;
     this.#surface.setPointerCapture(event.pointerId);
     const gesture = editor.file.gesture();
-    const drag = (event.button === MIDDLE ? handTool : this.#tool).press(editor, start);
-    this.#press = { pointerId: event.pointerId, drag, gesture, start, last: start, moved: false };
+    const tool = event.button === MIDDLE ? handTool : this.#tool;
+    const drag = tool.press(editor, start);
+    const scrolls = tool !== handTool;
+    this.#press = { pointerId: event.pointerId, drag, gesture, start, last: start, moved: false, scrolls };
     this.#lastPress = start;
     editor.update({ dragging: true, hovered: undefined });
   };
@@ -103,7 +114,37 @@ export class PointerInput {
       press.last = pointer;
       press.moved ||= distance(press.start.screen, pointer.screen) > CLICK_RADIUS;
       if (press.moved) press.drag.move?.(pointer);
+      if (press.moved && press.scrolls) this.#scrolling ||= requestAnimationFrame(this.#scroll);
     }
+  };
+
+  /** Repeats the drag's last step, for when the keys or the view have changed under a resting pointer. */
+  #repeat(changes: Partial<Pointer> = {}): void {
+    const press = this.#press;
+    if (!press?.moved) return;
+    press.last = { ...press.last, ...toPage(this.#editor.state.camera, press.last.screen), ...changes };
+    press.drag.move?.(press.last);
+  }
+
+  readonly #modifier = (event: KeyboardEvent): void => {
+    if (!this.#press || !MODIFIERS.includes(event.key)) return;
+    // Alt alone would go to the browser's menu.
+    event.preventDefault();
+    this.#repeat({ shift: event.shiftKey, alt: event.altKey, mod: event.ctrlKey || event.metaKey });
+  };
+
+  readonly #scroll = (): void => {
+    this.#scrolling = 0;
+    if (!this.#press) return;
+    const { camera, viewport } = this.#editor.state;
+    const { screen } = this.#press.last;
+    const past = (at: number, size: number): number =>
+      Math.round(clamp((at - clamp(at, 0, size)) / 4, -FASTEST_SCROLL, FASTEST_SCROLL));
+    const [x, y] = [past(screen.x, viewport.width), past(screen.y, viewport.height)];
+    if (x === 0 && y === 0) return;
+    this.#editor.update({ camera: { ...camera, x: camera.x - x, y: camera.y - y } });
+    this.#repeat();
+    this.#scrolling = requestAnimationFrame(this.#scroll);
   };
 
   readonly #up = (event: PointerEvent): void => {
@@ -114,13 +155,13 @@ export class PointerInput {
       press.drag.end?.(press.last, press.moved);
     } finally {
       press.gesture.end();
-      this.#editor.update({ dragging: false });
+      this.#editor.update({ ...AT_REST, hovered: undefined });
     }
   };
 
   readonly #leave = (): void => {
     this.#editor.file.presence.set({ cursor: undefined });
-    this.#editor.update({ hovered: undefined });
+    this.#editor.update({ hovered: undefined, aim: undefined });
   };
 
   readonly #doubleClick = (event: MouseEvent): void => {

@@ -49,6 +49,15 @@ export function distance(from: Point, to: Point): number {
   return Math.hypot(to.x - from.x, to.y - from.y);
 }
 
+/** The point at the share `t` of the way. */
+export function mix(from: Point, to: Point, t: number): Point {
+  return { x: from.x + (to.x - from.x) * t, y: from.y + (to.y - from.y) * t };
+}
+
+export function middleOf({ x, y, width, height }: Box): Point {
+  return { x: x + width / 2, y: y + height / 2 };
+}
+
 /** Applies `inner` first. */
 export function multiply(outer: Matrix, inner: Matrix): Matrix {
   return {
@@ -83,6 +92,11 @@ export function translation({ x, y }: Point): Matrix {
 
 export function scaling(x: number, y: number, about: Point = { x: 0, y: 0 }): Matrix {
   return { a: x, b: 0, c: 0, d: y, e: about.x * (1 - x), f: about.y * (1 - y) };
+}
+
+export function turning(degrees: number, about: Point): Matrix {
+  const turn = compose({ ...about, rotation: degrees, skew: 0, mirrored: false });
+  return multiply(turn, translation({ x: -about.x, y: -about.y }));
 }
 
 export function compose({ x, y, rotation, skew, mirrored }: Placement): Matrix {

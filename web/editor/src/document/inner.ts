@@ -30,7 +30,7 @@ export function innerLayers(model: Model, instance: Layer): InnerLayers {
     found.set(layer.id, { layer, children });
     return layer.id;
   };
-  add(instance, deriveInstance(model, instance, new Set()).children);
+  add(instance, deriveInstance(model, instance, new Set(), true).children);
   return found;
 }
 

@@ -2,7 +2,10 @@
 // reach the open file through the hooks of ./context.
 import type { ComponentType } from "react";
 import { Cursors } from "../canvas/Cursors";
+import { EmptyPage } from "../canvas/EmptyPage";
 import { FrameLabels } from "../canvas/FrameLabels";
+import { Guides } from "../canvas/Guides";
+import { Points } from "../canvas/Points";
 import { Selection } from "../canvas/Selection";
 import { TextEditor } from "../canvas/TextEditor";
 import { CommentsPanel } from "../comments/CommentsPanel";
@@ -19,9 +22,11 @@ import { Design } from "../panels/design/Design";
 import { SaveStatus } from "../panels/SaveStatus";
 import { ZoomMenu } from "../panels/ZoomMenu";
 import { ShareButton } from "../share/FileBar";
-import { SHAPE_TOOLS } from "../tools/draw";
+import { frameTool, SHAPE_TOOLS } from "../tools/draw";
 import { handTool } from "../tools/hand";
 import { moveTool } from "../tools/move";
+import { penTool } from "../tools/pen";
+import { pencilTool } from "../tools/pencil";
 import { textTool } from "../tools/text";
 import type { Tool } from "../tools/tool";
 import { ExportButton } from "../transfer/Export";
@@ -56,8 +61,11 @@ export const SIDE_PANELS: readonly SidePanel[] = [
  * elements with the class `control`, which also keep it from the tool.
  */
 export const CANVAS_OVERLAYS: Record<string, ComponentType> = {
+  EmptyPage,
   FrameLabels,
   Selection,
+  Points,
+  Guides,
   TextEditor,
   Pins,
   Cursors,
@@ -65,5 +73,16 @@ export const CANVAS_OVERLAYS: Record<string, ComponentType> = {
   PreviewOverlay,
 };
 
-/** The toolbar, from left to right. `state.tool` names the one in hand. */
-export const TOOLS: readonly Tool[] = [moveTool, handTool, ...SHAPE_TOOLS, textTool, commentTool];
+/** The toolbar, from left to right. Each group shares one button. */
+export const TOOL_GROUPS: Record<string, readonly Tool[]> = {
+  Move: [moveTool],
+  Hand: [handTool],
+  Frame: [frameTool],
+  Shapes: SHAPE_TOOLS,
+  Drawing: [penTool, pencilTool],
+  Text: [textTool],
+  Comment: [commentTool],
+};
+
+/** `state.tool` names the one in hand. */
+export const TOOLS: readonly Tool[] = Object.values(TOOL_GROUPS).flat();

@@ -1,11 +1,14 @@
 import type { ArtelFile, Change, PropsInput, Transaction } from "@artel/client";
 import { createStore, type StoreApi } from "zustand";
-import type { Box, Size } from "../document/geometry";
+import type { PointEditing } from "../actions/points";
+import { type Box, overlaps, type Point, type Size } from "../document/geometry";
 import { isInner, overriding } from "../document/inner";
 import type { Layer } from "../document/layer";
 import { Model } from "../document/model";
+import { redrawingArrows } from "../document/shapes";
+import type { Guide } from "../tools/snap";
 import { notify } from "../ui/Notices";
-import { type Camera, fitted, zoomed } from "./camera";
+import { type Camera, fitted, toPage, zoomed } from "./camera";
 import { describeError } from "./words";
 
 /** What this tab shows and has in hand. None of it is part of the document. */
@@ -27,7 +30,17 @@ export interface EditorState {
   typing: string | { parent: string; props: PropsInput } | undefined;
   /** The layer or page whose name is being edited. */
   renaming: string | undefined;
+  /** The vector whose points are being edited. */
+  points: PointEditing | undefined;
+  /** Where the pen's next point would go. */
+  aim: Point | undefined;
+  /** Where the canvas's menu was opened. */
+  menuAt: Point | undefined;
+  // These four are shown during a drag.
   marquee: Box | undefined;
+  guides: readonly Guide[];
+  angle: number | undefined;
+  sketch: readonly Point[] | undefined;
   dragging: boolean;
   tool: string;
   leftPanel: string;
@@ -41,7 +54,21 @@ export interface EditorState {
 }
 
 export const DEFAULT_TOOL = "move";
+export const PEN_TOOL = "pen";
+export const AT_REST: Pick<EditorState, "dragging" | "marquee" | "guides" | "angle" | "sketch"> = {
+  dragging: false,
+  marquee: undefined,
+  guides: [],
+  angle: undefined,
+  sketch: undefined,
+};
 const CLOSEST_FIT = 4;
+
+interface Selected {
+  all: Layer[];
+  stored: Layer[];
+  movable: Layer[];
+}
 
 /** One open file in the editor. Tools, commands and panels all work through this. */
 export class Editor {
@@ -50,7 +77,8 @@ export class Editor {
   readonly store: StoreApi<EditorState>;
   readonly #cameras = new Map<string, Camera>();
   readonly #unsubscribe: (() => void)[];
-  #read: { selection: readonly string[]; revision: number; all: Layer[]; movable: Layer[] } | undefined;
+  #read: (Selected & { selection: readonly string[]; revision: number }) | undefined;
+  #firstPage: string | undefined;
   #editing = false;
   #unfitted = true;
   #syncing = false;
@@ -70,8 +98,10 @@ export class Editor {
       hovered: undefined,
       typing: undefined,
       renaming: undefined,
-      marquee: undefined,
-      dragging: false,
+      points: undefined,
+      aim: undefined,
+      menuAt: undefined,
+      ...AT_REST,
       tool: DEFAULT_TOOL,
       leftPanel: "file",
       sidePanel: undefined,
@@ -102,30 +132,42 @@ export class Editor {
     return this.#selection.all;
   }
 
+  /** The selected layers that are not inside an instance. */
+  get stored(): Layer[] {
+    return this.#selection.stored;
+  }
+
   /** The selected layers that are neither locked nor inside an instance. */
   get movable(): Layer[] {
     return this.#selection.movable;
   }
 
+  /** The part of the page that is in view. */
+  get view(): Box {
+    const { camera, viewport } = this.state;
+    const size = { width: viewport.width / camera.zoom, height: viewport.height / camera.zoom };
+    return { ...toPage(camera, { x: 0, y: 0 }), ...size };
+  }
+
   /** Many panels ask, and a selection can be large. */
-  get #selection(): { all: Layer[]; movable: Layer[] } {
+  get #selection(): Selected {
     const { selection } = this.state;
     const { revision } = this.model;
     if (this.#read?.selection === selection && this.#read.revision === revision && !this.#editing)
       return this.#read;
     const all = this.model.layers(selection);
-    const read = {
-      selection,
-      revision,
-      all,
-      movable: all.filter(({ id, locked }) => !locked && !isInner(id)),
-    };
+    const stored = all.filter(({ id }) => !isInner(id));
+    const read = { selection, revision, all, stored, movable: stored.filter(({ locked }) => !locked) };
     if (!this.#editing) this.#read = read;
     return read;
   }
 
-  update(state: Partial<EditorState>): void {
-    this.store.setState(state);
+  update(changes: Partial<EditorState>): void {
+    const next = { ...this.state, ...changes };
+    if (next.points && !keepsPoints(next)) next.points = undefined;
+    // A name is edited in its row.
+    if (changes.renaming) next.leftPanel = "file";
+    this.store.setState(next, true);
   }
 
   /** One undo step, unless a gesture is open. Does nothing for someone who may not edit. */
@@ -133,7 +175,7 @@ export class Editor {
     if (!this.canEdit) return;
     try {
       this.#editing = true;
-      this.file.edit((tx) => build(overriding(tx, this.model)));
+      this.file.edit((tx) => build(redrawingArrows(overriding(tx, this.model), this.model)));
     } catch (error) {
       notify(describeError(error));
     } finally {
@@ -169,12 +211,10 @@ export class Editor {
       selection: [],
       hovered: undefined,
       typing: undefined,
+      points: undefined,
     });
     if (camera) this.update({ camera });
-    const url = new URL(location.href);
-    if (page === this.file.pages[0]?.id) url.searchParams.delete("page");
-    else url.searchParams.set("page", page);
-    history.replaceState(history.state, "", url.href.replace(/(?<=[?&]page=\d+)%3A/, ":"));
+    this.#writeAddress();
     try {
       const onProgress = (progress: number): void => {
         if (this.state.page !== page) return;
@@ -204,6 +244,12 @@ export class Editor {
     this.update({ camera });
   }
 
+  /** Goes to these layers if they are out of sight. */
+  reveal(layers: readonly Layer[]): void {
+    if (layers.length > 0 && !overlaps(this.view, this.model.bounds(layers)))
+      this.zoomToFit(layers, this.state.camera.zoom);
+  }
+
   zoomTo(zoom: number): void {
     const { camera, viewport } = this.state;
     this.update({ camera: zoomed(camera, zoom, { x: viewport.width / 2, y: viewport.height / 2 }) });
@@ -212,6 +258,15 @@ export class Editor {
   /** Stops following the file, which stays open. */
   detach(): void {
     for (const off of this.#unsubscribe) off();
+  }
+
+  #writeAddress(): void {
+    const { page } = this.state;
+    const url = new URL(location.href);
+    this.#firstPage = this.file.pages[0]?.id;
+    if (page === this.#firstPage) url.searchParams.delete("page");
+    else url.searchParams.set("page", page);
+    history.replaceState(history.state, "", url.href.replace(/(?<=[?&]page=\d+)%3A/, ":"));
   }
 
   #fitOnce(): void {
@@ -236,15 +291,23 @@ export class Editor {
       const { pages } = this.file;
       if (pages[0] && !pages.some(({ id }) => id === page)) void this.showPage(pages[0].id);
       else if (structure !== before) this.select(selection);
+      if (pages[0]?.id !== this.#firstPage) this.#writeAddress();
       this.update({ revision, structure });
     });
   }
 
   #statusChanged(): void {
-    const { page, loadError, typing, renaming } = this.state;
-    if (!this.canEdit && (typing || renaming)) this.update({ typing: undefined, renaming: undefined });
+    const { page, loadError, typing, renaming, points } = this.state;
+    if (!this.canEdit && (typing || renaming || points))
+      this.update({ typing: undefined, renaming: undefined, points: undefined });
     const online = this.file.status === "online";
     if (online && !this.#online && loadError) void this.showPage(page);
     this.#online = online;
   }
+}
+
+/** Points are edited for as long as their layer alone is selected, with the pen or the move tool. */
+function keepsPoints({ points, selection, tool }: EditorState): boolean {
+  if (selection.length > 1 || selection[0] !== points?.id) return false;
+  return tool === PEN_TOOL || (tool === DEFAULT_TOOL && points?.id !== undefined);
 }

@@ -31,6 +31,10 @@ window.addEventListener("focusin", ({ target }) => {
   focusedByKeyboard = target instanceof Element && target.matches(":focus-visible");
 });
 
+export function isFocusByKeyboard(): boolean {
+  return focusedByKeyboard;
+}
+
 /** Whether a key press belongs to a field, menu or dialog and not to the canvas. */
 export function isForControl({ target, key, ctrlKey, metaKey }: KeyboardEvent): boolean {
   if (!(target instanceof Element)) return false;

@@ -10,12 +10,12 @@ export function useShortcuts(editor: Editor): void {
       if (event.defaultPrevented || isForControl(event)) return;
       const shortcut = shortcutOf(event);
       const tool = TOOLS.find(({ keys }) => keys.includes(shortcut));
-      const command = COMMANDS.find(({ keys }) => keys.includes(shortcut));
-      if (!tool && !command) return;
+      const commands = COMMANDS.filter(({ keys }) => keys.includes(shortcut));
+      if (!tool && commands.length === 0) return;
       event.preventDefault();
       if (editor.state.dragging) return;
       if (tool && (editor.canEdit || !tool.edits)) editor.update({ tool: tool.id });
-      if (command && (command.enabled?.(editor) ?? true)) command.run(editor);
+      commands.find(({ enabled }) => enabled?.(editor) ?? true)?.run(editor);
     };
     window.addEventListener("keydown", pressed);
     return () => window.removeEventListener("keydown", pressed);

@@ -57,7 +57,7 @@ export function saveState({
   }
   if (has("stranded")) return { kind: "failing", label: "Not saved", detail: PROBLEMS.stranded };
   if (status !== "online") {
-    const label = status === "offline" ? "Offline" : "Connecting";
+    const label = status === "offline" ? "Offline" : "Reconnecting";
     const detail = has("browser-storage")
       ? "Your edits are only in this tab. Keep it open."
       : "Your edits are kept in this browser and sent when the server can be reached.";

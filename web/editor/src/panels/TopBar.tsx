@@ -3,12 +3,13 @@ import { DropdownMenu } from "radix-ui";
 import type { ReactNode } from "react";
 import { Link } from "wouter";
 import { TOP_BAR_ACTIONS } from "../editor/chrome";
-import { HELP, HISTORY, LAYER, ORDER } from "../editor/commands";
+import { HELP } from "../editor/commands";
 import { useCanEdit, useEditor, useFileState } from "../editor/context";
 import { showShortcut } from "../editor/keys";
 import { FileName } from "../share/FileBar";
 import { IconButton } from "../ui/IconButton";
 import { CommandItems, MENU } from "./CommandItems";
+import { MainItems } from "./menus";
 
 export function TopBar(): ReactNode {
   const { file } = useEditor();
@@ -29,7 +30,9 @@ export function TopBar(): ReactNode {
                 <Link href="/">Back to files</Link>
               </DropdownMenu.Item>
               <DropdownMenu.Separator />
-              <CommandItems menu={DropdownMenu} groups={[HISTORY, LAYER, ORDER, HELP]} />
+              <MainItems />
+              <DropdownMenu.Separator />
+              <CommandItems menu={DropdownMenu} groups={[HELP]} />
             </DropdownMenu.Content>
           </DropdownMenu.Portal>
         </DropdownMenu.Root>

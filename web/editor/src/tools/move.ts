@@ -1,11 +1,14 @@
 import { MousePointer2 } from "lucide-react";
 import { enter } from "../actions/selecting";
-import { moveTo, reparent } from "../actions/transform";
 import { around } from "../document/geometry";
-import { choose, frameAt, isArtboard, layersAt, layersWithin } from "../document/hit";
-import { isFrame, type Layer } from "../document/layer";
+import { choose, isArtboard, layersAt, layersWithin } from "../document/hit";
+import { storedId } from "../document/inner";
+import type { Layer } from "../document/layer";
 import { DEFAULT_TOOL, type Editor } from "../editor/editor";
+import { carry } from "./carry";
+import { doubleClickPoints, pressPoints } from "./points";
 import { resize } from "./resize";
+import { rotate } from "./rotate";
 import type { Drag, Pointer, Tool } from "./tool";
 
 /** How many screen pixels beside a layer still count as on it. */
@@ -20,12 +23,11 @@ export const moveTool: Tool = {
   edits: false,
 
   press(editor, pointer) {
+    if (editor.state.points) return pressPoints(editor, pointer);
+    if (pointer.handle === "rotate") return rotate(editor, pointer);
     if (pointer.handle) return resize(editor, pointer.handle, pointer);
     const layer = target(editor, pointer);
-    const { selection } = editor.state;
-    const selected = [layer, ...editor.model.ancestors(layer?.id ?? "")].some(
-      (each) => each && selection.includes(each.id),
-    );
+    const selected = isInSelection(editor, layer);
     const click = (): void => {
       if (!pointer.shift) editor.select(layer ? [layer.id] : []);
       else if (layer) editor.toggleSelected(layer.id);
@@ -38,22 +40,39 @@ export const moveTool: Tool = {
   },
 
   hover(editor, pointer) {
-    const hovered = pointer.handle ? undefined : target(editor, pointer)?.id;
+    const hovered = pointer.handle || editor.state.points ? undefined : target(editor, pointer)?.id;
     if (hovered !== editor.state.hovered) editor.update({ hovered });
   },
 
   doubleClick(editor, pointer) {
+    if (editor.state.points) return doubleClickPoints(editor, pointer);
     const layers = under(editor, pointer);
     const at = layers.findIndex(({ id }) => editor.state.selection.includes(id));
     const inner = layers[at + 1];
     if (pointer.label && editor.canEdit) editor.update({ renaming: pointer.label });
     else if (at >= 0 && inner) editor.select([inner.id]);
-    else if (layers[at]?.type === "text") enter(editor);
+    else if (at >= 0 && editor.model.childIds(layers[at]?.id ?? "").length === 0) enter(editor);
   },
 };
 
+/** A menu is about the selection if it is opened on it, and otherwise about what it is opened on. */
+export function selectForMenu(editor: Editor, pointer: Pointer): void {
+  const layer = target(editor, pointer);
+  if (!isInSelection(editor, layer)) editor.select(layer ? [layer.id] : []);
+}
+
+function isInSelection({ model, state }: Editor, layer: Layer | undefined): boolean {
+  return (
+    layer !== undefined &&
+    [layer, ...model.ancestors(layer.id)].some(({ id }) => state.selection.includes(id))
+  );
+}
+
+/** An instance's layers are derived only once it is selected, or with Ctrl. */
 function under({ model, state }: Editor, pointer: Pointer): Layer[] {
-  return layersAt(model, state.page, pointer, SLACK / state.camera.zoom);
+  const opens = ({ id }: Layer): boolean =>
+    pointer.mod || state.selection.some((each) => storedId(each) === storedId(id));
+  return layersAt(model, state.page, pointer, SLACK / state.camera.zoom, opens);
 }
 
 function target(editor: Editor, pointer: Pointer): Layer | undefined {
@@ -76,31 +95,6 @@ function marquee(editor: Editor, start: Pointer, click: () => void): Drag {
       editor.update({ marquee: area });
       editor.select([...kept, ...layersWithin(editor.model, editor.state.page, area).map(({ id }) => id)]);
     },
-    end: (_, moved) => (moved ? editor.update({ marquee: undefined }) : click()),
-  };
-}
-
-/** Drags the selection, into and out of frames as the pointer crosses their edges. */
-function carry(editor: Editor, start: Pointer): (pointer: Pointer) => void {
-  const { model } = editor;
-  const held = model
-    .inPaintOrder(editor.selected.filter((layer) => !layer.locked))
-    .map(({ id }) => ({ id, from: model.toPage(id) }));
-  const carried = new Set(held.map(({ id }) => id));
-  let frame = frameAt(model, editor.state.page, start, carried);
-  return (pointer) => {
-    let [x, y] = [Math.round(pointer.x - start.x), Math.round(pointer.y - start.y)];
-    if (pointer.shift) [x, y] = Math.abs(x) > Math.abs(y) ? [x, 0] : [0, y];
-    const before = frame;
-    frame = frameAt(model, editor.state.page, pointer, carried);
-    editor.edit((tx) => {
-      for (const { id, from } of held) {
-        const layer = model.layer(id);
-        const parent = layer && model.layer(layer.parent);
-        const free = parent !== undefined && (parent.type === "page" || isFrame(parent));
-        if (layer && free && frame !== before && frame !== parent.id) reparent(tx, model, layer, frame);
-        moveTo(tx, model, id, { x: from.e + x, y: from.f + y });
-      }
-    });
+    end: (_, moved) => moved || click(),
   };
 }

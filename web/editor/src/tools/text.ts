@@ -1,13 +1,15 @@
+import type { PropsInput } from "@artel/client";
 import { Type } from "lucide-react";
 import { placementIn } from "../actions/transform";
 import { around, translation } from "../document/geometry";
 import { frameAt, layersAt } from "../document/hit";
 import { DEFAULT_TOOL } from "../editor/editor";
 import { measureText } from "../scene/text";
-import { whole } from "./draw";
+import { whole } from "./constrain";
 import type { Tool } from "./tool";
 
-const LOOK = {
+export const LONGEST_TEXT = 100_000;
+export const TEXT_LOOK: PropsInput = {
   type: "text",
   text: "",
   fontFamily: "Inter",
@@ -27,7 +29,7 @@ export const textTool: Tool = {
     move: (pointer) => editor.update({ marquee: around([start, pointer]) }),
     end(pointer, moved) {
       const { model, state } = editor;
-      const existing = moved ? undefined : layersAt(model, state.page, start, 0).at(-1);
+      const existing = moved ? undefined : layersAt(model, state.page, start, 0, () => true).at(-1);
       if (existing?.type === "text") {
         editor.update({ tool: DEFAULT_TOOL, selection: [existing.id], typing: existing.id });
         return;
@@ -35,7 +37,7 @@ export const textTool: Tool = {
       const box = around([whole(start), whole(moved ? pointer : start)]);
       const parent = frameAt(model, state.page, start);
       const props = {
-        ...LOOK,
+        ...TEXT_LOOK,
         ...placementIn(model, parent, translation(box)),
         autoWidth: !moved || undefined,
       };
@@ -43,7 +45,6 @@ export const textTool: Tool = {
       const draft = { ...props, width: least.width, height: Math.max(least.height, box.height) };
       editor.update({
         tool: DEFAULT_TOOL,
-        marquee: undefined,
         selection: [],
         typing: { parent, props: draft },
       });

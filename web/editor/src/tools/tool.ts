@@ -9,7 +9,7 @@ export interface Pointer extends Point {
   alt: boolean;
   /** Ctrl or ⌘. */
   mod: boolean;
-  /** The overlay's resize handle or frame label under it. */
+  /** The overlay's handle or frame label under it. */
   handle: string | undefined;
   label: string | undefined;
 }

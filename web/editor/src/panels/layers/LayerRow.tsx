@@ -1,23 +1,26 @@
 import { ChevronRight, Eye, EyeOff, Lock, LockOpen } from "lucide-react";
 import { type DragEvent, type KeyboardEvent, type MouseEvent, type ReactNode, useState } from "react";
 import { toggle } from "../../actions/arrange";
+import { isInner } from "../../document/inner";
 import { isFrame } from "../../document/layer";
 import { useCanEdit, useEditor, useEditorState, useLayer } from "../../editor/context";
+import { isFocusByKeyboard } from "../../editor/keys";
 import { Rename } from "../Rename";
 import { iconOf } from "./icons";
-import { type DropZone, dropSelection, type Row, takesDrop } from "./rows";
+import { DRAG_TYPE, type DropZone, dropSelection, type Row, takesDrop } from "./rows";
 
 interface LayerRowProps {
   row: Row;
   top: number;
   selected: boolean;
+  /** Tab stops at one row, and the arrow keys lead to the others. */
+  tabbable: boolean;
   /** Undefined for a layer without children. */
   expanded: boolean | undefined;
   onToggle(): void;
   onPick(event: MouseEvent): void;
 }
 
-const DRAG_TYPE = "application/x-artel-layers";
 const INDENT = 14;
 const DEEPEST_INDENT = 10;
 
@@ -25,6 +28,7 @@ export function LayerRow({
   row: { id, depth },
   top,
   selected,
+  tabbable,
   expanded,
   onToggle,
   onPick,
@@ -64,28 +68,37 @@ export function LayerRow({
       {icon}
     </button>
   );
+  // After a click on a row the arrow keys nudge its layer, as in Figma.
   const pressed = (event: KeyboardEvent): void => {
-    if (event.key !== "Enter" || selected || event.target !== event.currentTarget) return;
+    const { key, currentTarget: row } = event;
+    if (event.target !== row || !isFocusByKeyboard()) return;
+    const neighbour = { ArrowDown: row.nextElementSibling, ArrowUp: row.previousElementSibling }[key];
+    if (neighbour instanceof HTMLElement) neighbour.focus();
+    else if (key === (expanded ? "ArrowLeft" : "ArrowRight") && expanded !== undefined) onToggle();
+    else if (key === " ") editor.toggleSelected(id);
+    else if (key === "Enter" && !selected) claim();
+    else if (!key.startsWith("Arrow")) return;
     event.preventDefault();
-    claim();
   };
 
   return (
     <div
       className="layer-row"
       role="treeitem"
-      tabIndex={0}
+      tabIndex={tabbable ? 0 : -1}
       aria-label={layer.name}
       aria-level={depth + 1}
       aria-selected={selected}
       aria-expanded={expanded}
       data-type={layer.type}
+      data-inner={isInner(id) || undefined}
       data-hidden={layer.hidden || undefined}
       data-drop={zone}
       style={{ top, paddingLeft: Math.min(depth, DEEPEST_INDENT) * INDENT }}
-      draggable={canEdit && !renaming}
+      draggable={canEdit && !renaming && !isInner(id)}
       onClick={onPick}
       onKeyDown={pressed}
+      onFocus={({ currentTarget: row }) => row.toggleAttribute("data-walked", row.matches(":focus-visible"))}
       onContextMenu={claim}
       onDoubleClick={() => canEdit && editor.update({ renaming: id })}
       onPointerEnter={() => editor.update({ hovered: id })}
@@ -102,7 +115,7 @@ export function LayerRow({
       onDragLeave={() => setZone(undefined)}
       onDrop={(event) => {
         setZone(undefined);
-        dropSelection(editor, id, zoneOf(event));
+        if (event.dataTransfer.types.includes(DRAG_TYPE)) dropSelection(editor, id, zoneOf(event));
       }}
     >
       <button

@@ -1,12 +1,12 @@
 import { useVirtualizer } from "@tanstack/react-virtual";
 import { ContextMenu } from "radix-ui";
-import { type MouseEvent, type ReactNode, useEffect, useMemo, useRef, useState } from "react";
-import { COMPONENT_COMMANDS } from "../../components/commands";
-import { LAYER, ORDER } from "../../editor/commands";
+import { type DragEvent, type MouseEvent, type ReactNode, useEffect, useMemo, useRef, useState } from "react";
+import { place } from "../../actions/arrange";
 import { useEditor, useEditorState } from "../../editor/context";
-import { CommandItems, MENU } from "../CommandItems";
+import { MENU } from "../CommandItems";
+import { ContextItems } from "../menus";
 import { LayerRow } from "./LayerRow";
-import { listRows } from "./rows";
+import { DRAG_TYPE, isExpandable, listRows } from "./rows";
 
 const ROW_HEIGHT = 28;
 
@@ -17,11 +17,14 @@ export function Layers(): ReactNode {
   const selection = useEditorState((state) => state.selection);
   const [expanded, setExpanded] = useState<ReadonlySet<string>>(new Set());
   const scroller = useRef<HTMLDivElement>(null);
-  const revealed = useRef(selection);
+  const home = useEditorState(() => editor.selected[0]?.parent);
+  const renaming = useEditorState((state) => state.renaming);
+  const wanted = useMemo(() => ({ selection, home, renaming }), [selection, home, renaming]);
+  const revealed = useRef<typeof wanted>(undefined);
 
   const selected = useMemo(() => new Set(selection), [selection]);
   const rows = useMemo(
-    () => (structure === undefined ? [] : listRows(editor.file, page, expanded)),
+    () => (structure === undefined ? [] : listRows(editor.model, page, expanded)),
     [editor, page, expanded, structure],
   );
   const list = useVirtualizer({
@@ -33,17 +36,19 @@ export function Layers(): ReactNode {
 
   // A new selection opens its ancestors, and on the next pass scrolls to its row.
   useEffect(() => {
-    if (revealed.current === selection) return;
+    if (revealed.current === wanted) return;
+    const { selection, renaming } = wanted;
     const ancestors = selection.flatMap((id) => editor.model.ancestors(id).slice(0, -1));
     const closed = ancestors.map(({ id }) => id).filter((id) => !expanded.has(id));
     if (closed.length > 0) {
       setExpanded(new Set([...expanded, ...closed]));
       return;
     }
-    revealed.current = selection;
-    const at = rows.findIndex(({ id }) => id === selection.at(-1));
+    revealed.current = wanted;
+    const shown = renaming ?? selection.at(-1);
+    const at = shown ? rows.findIndex(({ id }) => id === shown) : -1;
     if (at >= 0) list.scrollToIndex(at);
-  }, [editor, selection, expanded, rows, list]);
+  }, [editor, wanted, expanded, rows, list]);
 
   const toggle = (id: string): void => {
     const next = new Set(expanded);
@@ -63,6 +68,17 @@ export function Layers(): ReactNode {
     }
   };
 
+  /** Below the last row is the back of the page. */
+  const dropBelow = (event: DragEvent): void => {
+    if (event.target !== event.currentTarget || !event.dataTransfer.types.includes(DRAG_TYPE)) return;
+    event.preventDefault();
+    if (event.type === "drop") place(editor, editor.stored, page, undefined);
+  };
+
+  const items = list.getVirtualItems();
+  const tabStop =
+    items.find(({ index }) => selected.has(rows[index]?.id ?? ""))?.index ?? list.range?.startIndex;
+
   return (
     <section className="layers" aria-label="Layers">
       <header className="section-header">
@@ -70,10 +86,10 @@ export function Layers(): ReactNode {
       </header>
       {structure !== undefined && rows.length === 0 && <p className="hint">This page is empty.</p>}
       <ContextMenu.Root modal={false}>
-        <ContextMenu.Trigger asChild>
+        <ContextMenu.Trigger asChild onDragOver={dropBelow} onDrop={dropBelow}>
           <div ref={scroller} className="layer-scroller">
             <div role="tree" aria-label="Layers" aria-multiselectable style={{ height: list.getTotalSize() }}>
-              {list.getVirtualItems().map(({ index, start }) => {
+              {items.map(({ index, start }) => {
                 const row = rows[index];
                 return (
                   row && (
@@ -82,7 +98,8 @@ export function Layers(): ReactNode {
                       row={row}
                       top={start}
                       selected={selected.has(row.id)}
-                      expanded={editor.model.hasChildren(row.id) ? expanded.has(row.id) : undefined}
+                      tabbable={index === tabStop}
+                      expanded={isExpandable(editor.model, row.id) ? expanded.has(row.id) : undefined}
                       onToggle={() => toggle(row.id)}
                       onPick={(event) => pick(index, row.id, event)}
                     />
@@ -94,7 +111,7 @@ export function Layers(): ReactNode {
         </ContextMenu.Trigger>
         <ContextMenu.Portal>
           <ContextMenu.Content {...MENU}>
-            <CommandItems menu={ContextMenu} groups={[ORDER, LAYER, COMPONENT_COMMANDS]} />
+            <ContextItems />
           </ContextMenu.Content>
         </ContextMenu.Portal>
       </ContextMenu.Root>

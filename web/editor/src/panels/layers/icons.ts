@@ -6,6 +6,7 @@ import {
   Frame,
   Image,
   type LucideIcon,
+  MoveUpRight,
   PanelTop,
   Pentagon,
   Shapes,
@@ -39,5 +40,6 @@ const ICONS = new Map<string, LucideIcon>([
 export function iconOf({ type, props }: Layer): LucideIcon {
   const picture =
     type === "rectangle" && asList(props.fills).some((paint) => asFields(paint).type === "image");
+  if (props.arrow === true) return MoveUpRight;
   return picture ? Image : (ICONS.get(type) ?? Shapes);
 }

@@ -1,6 +1,12 @@
-import type { ArtelFile } from "@artel/client";
 import { place } from "../../actions/arrange";
+import { componentsShown } from "../../document/hit";
+import { isInner } from "../../document/inner";
+import type { Model } from "../../document/model";
+import { asString } from "../../document/values";
 import type { Editor } from "../../editor/editor";
+import { notify } from "../../ui/Notices";
+
+export const DRAG_TYPE = "application/x-artel-layers";
 
 export interface Row {
   id: string;
@@ -11,10 +17,10 @@ export interface Row {
 export type DropZone = "above" | "inside" | "below";
 
 /** The open part of a page's tree, frontmost first. */
-export function listRows(file: ArtelFile, page: string, expanded: ReadonlySet<string>): Row[] {
+export function listRows(model: Model, page: string, expanded: ReadonlySet<string>): Row[] {
   const rows: Row[] = [];
   const visit = (parent: string, depth: number): void => {
-    for (const id of file.children(parent).toReversed()) {
+    for (const id of model.childIds(parent).toReversed()) {
       rows.push({ id, depth });
       if (expanded.has(id)) visit(id, depth + 1);
     }
@@ -23,15 +29,29 @@ export function listRows(file: ArtelFile, page: string, expanded: ReadonlySet<st
   return rows;
 }
 
-/** Nothing can be dropped on or into itself. */
+/** It does not look into an instance, which would derive all its layers. */
+export function isExpandable(model: Model, id: string): boolean {
+  const { type, component } = model.storedProps(id);
+  return model.hasChildren(type === "instance" ? asString(component) : id);
+}
+
+/** Nothing can be dropped on or into itself, or into an instance. */
 export function takesDrop({ model, state }: Editor, target: string): boolean {
-  return ![target, ...model.ancestors(target).map(({ id }) => id)].some((id) => state.selection.includes(id));
+  const chain = [target, ...model.ancestors(target).map(({ id }) => id)];
+  return !isInner(target) && !chain.some((id) => state.selection.includes(id));
 }
 
 export function dropSelection(editor: Editor, target: string, zone: DropZone): void {
-  const parent = zone === "inside" ? target : editor.model.layer(target)?.parent;
+  const { model, file, stored } = editor;
+  const parent = zone === "inside" ? target : model.layer(target)?.parent;
   if (!parent || !takesDrop(editor, target)) return;
-  const staying = editor.file.children(parent).filter((id) => !editor.state.selection.includes(id));
+  const shown = componentsShown(model, stored);
+  if (shown.has(parent) || model.ancestors(parent).some(({ id }) => shown.has(id))) {
+    notify("A component cannot contain an instance of itself.");
+    return;
+  }
+  const leaving = new Set(editor.state.selection);
+  const staying = file.children(parent).filter((id) => !leaving.has(id));
   const behind = { inside: staying.at(-1), above: target, below: staying[staying.indexOf(target) - 1] }[zone];
-  place(editor, editor.selected, parent, behind);
+  place(editor, stored, parent, behind);
 }
