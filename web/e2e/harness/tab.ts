@@ -144,11 +144,43 @@ export class Tab {
     await this.page.mouse.dblclick(...(await this.onScreen(spot)));
   }
 
-  async drag(from: Spot, to: Spot): Promise<void> {
+  async drag(from: Spot, to: Spot, holding?: string): Promise<void> {
+    if (holding) await this.page.keyboard.down(holding);
+    await this.grab(from, to);
+    await this.page.mouse.up();
+    if (holding) await this.page.keyboard.up(holding);
+  }
+
+  /** Drags through these spots, and keeps the button down. */
+  async grab(from: Spot, ...through: Spot[]): Promise<void> {
     await this.hover(from);
     await this.page.mouse.down();
-    await this.page.mouse.move(...(await this.onScreen(to)), { steps: 5 });
-    await this.page.mouse.up();
+    for (const spot of through) await this.page.mouse.move(...(await this.onScreen(spot)), { steps: 3 });
+  }
+
+  /** Chooses from the context menu of a spot or an element. */
+  async choose(on: Spot | Locator, item: string): Promise<void> {
+    if ("click" in on) await on.click({ button: "right" });
+    else await this.page.mouse.click(...(await this.onScreen(on)), { button: "right" });
+    await this.#pick(item);
+  }
+
+  /** Takes a tool from one of the toolbar's menus. */
+  async take(group: string, tool: string): Promise<void> {
+    await this.page.getByRole("toolbar", { name: "Tools" }).getByRole("button", { name: group }).click();
+    await this.#pick(tool);
+  }
+
+  /** Does the action, and checks that one undo takes all of it back and one redo brings it again. */
+  async undoable(action: () => Promise<unknown>): Promise<void> {
+    const before = await this.objects();
+    await action();
+    await expect.poll(() => this.objects()).not.toEqual(before);
+    const after = await this.objects();
+    await this.press("Mod+z");
+    expect(await this.objects()).toEqual(before);
+    await this.press("Mod+Shift+z");
+    expect(await this.objects()).toEqual(after);
   }
 
   /** Takes the tool with this shortcut and drags. */
@@ -160,6 +192,11 @@ export class Tab {
   async fill(label: string, value: string): Promise<void> {
     await this.field(label).fill(value);
     await this.press("Enter");
+  }
+
+  async #pick(item: string): Promise<void> {
+    await this.page.getByRole("menuitem", { name: item }).first().click();
+    await this.page.getByRole("menu").waitFor({ state: "detached" });
   }
 
   async #painted(): Promise<void> {

@@ -13,17 +13,7 @@ beforeEach(async () => {
 
 afterEach(() => world.converged(file, tab));
 
-/** Does the action, and checks that one undo takes all of it back and one redo brings it again. */
-async function undoable(action: () => Promise<unknown>): Promise<void> {
-  const before = await tab.objects();
-  await action();
-  await expect.poll(() => tab.objects()).not.toEqual(before);
-  const after = await tab.objects();
-  await tab.press("Mod+z");
-  expect(await tab.objects()).toEqual(before);
-  await tab.press("Mod+Shift+z");
-  expect(await tab.objects()).toEqual(after);
-}
+const undoable: Tab["undoable"] = (action) => tab.undoable(action);
 
 async function drawThree(): Promise<void> {
   await tab.draw("r", [100, 100], [200, 200]);
@@ -37,7 +27,7 @@ test("draws each shape, inside the frame that it starts in", async () => {
   await undoable(() => tab.draw("o", [700, 200], [600, 100]));
   await undoable(() => tab.draw("l", [600, 300], [600, 400]));
   await undoable(async () => {
-    await tab.page.getByRole("button", { name: "Rectangle" }).click();
+    await tab.take("Shapes", "Rectangle");
     await tab.click([450, 350]);
   });
   expect(await tab.tree()).toBe("Frame 1(Rectangle 1, Rectangle 2), Ellipse 1, Line 1");
@@ -236,4 +226,42 @@ test("pans and zooms about the pointer", async () => {
   await tab.press("Shift+1");
   expect(await tab.onScreen([150, 150])).toEqual([640, 424]);
   expect(await tab.colorAt([102, 102])).toBe("#d9d9d9");
+});
+
+test("reorders pages by dragging and by menu, and keeps the shown one in the address", async () => {
+  const pages = tab.page.getByRole("region", { name: "Pages" }).getByRole("listitem").getByRole("button");
+  for (const name of ["B", "C"]) {
+    await tab.page.getByRole("button", { name: "Add page" }).click();
+    await tab.fill("Name", name);
+  }
+  await undoable(() => pages.last().dragTo(pages.first()));
+  await expect.poll(() => pages.allTextContents()).toEqual(["C", "Page 1", "B"]);
+  await undoable(() => tab.choose(pages.first(), "Move down"));
+  await tab.saved();
+  await tab.page.reload();
+  await tab.ready();
+  expect(await pages.allTextContents()).toEqual(["Page 1", "C", "B"]);
+  expect(await pages.nth(1).getAttribute("aria-current")).toBe("page");
+});
+
+test("nests and unnests rows by dragging, and walks them with the keyboard", async () => {
+  await tab.draw("f", [100, 300], [300, 500]);
+  await tab.draw("r", [100, 100], [200, 200]);
+  await undoable(() => tab.row("Rectangle 1").dragTo(tab.row("Frame 1")));
+  expect(await tab.props("Rectangle 1")).toMatchObject({ x: 0, y: -200 });
+  await undoable(() => tab.row("Rectangle 1").dragTo(tab.page.locator(".layer-scroller")));
+  expect(await tab.tree()).toBe("Rectangle 1, Frame 1");
+  await tab.press("Mod+z", "Escape");
+
+  await tab.page.getByRole("button", { name: "Page 1" }).focus();
+  await tab.press("Tab", "ArrowLeft");
+  await tab.row("Rectangle 1").waitFor({ state: "detached" });
+  await tab.press("ArrowRight", "ArrowDown", "Enter");
+  expect(await tab.selection()).toEqual(["Rectangle 1"]);
+});
+
+test("lists the shortcuts", async () => {
+  await tab.press("Shift+?");
+  const sheet = await tab.page.getByRole("dialog", { name: "Keyboard shortcuts" }).innerText();
+  expect(sheet).toMatch(/Pencil\s+Shift\+P.*Create component\s+Ctrl\+Alt\+K/s);
 });
