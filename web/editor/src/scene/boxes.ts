@@ -22,6 +22,14 @@ export function union(a: Box, b: Box): Box {
   return { x, y, width, height: Math.max(a.y + a.height, b.y + b.height) - y };
 }
 
+export function intersection(a: Box, b: Box): Box | undefined {
+  const x = Math.max(a.x, b.x);
+  const y = Math.max(a.y, b.y);
+  const width = Math.min(a.x + a.width, b.x + b.width) - x;
+  const height = Math.min(a.y + a.height, b.y + b.height) - y;
+  return width > 0 && height > 0 ? { x, y, width, height } : undefined;
+}
+
 /** The whole pixels that `box` touches within `limit`, if there are any. */
 export function pixelsIn(box: Box, limit: Box): Box | undefined {
   const x = Math.max(Math.floor(box.x), limit.x);

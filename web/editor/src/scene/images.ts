@@ -1,6 +1,7 @@
 import type { ArtelFile } from "@artel/client";
+import { Resource } from "leafer-ui";
 import type { Size } from "../document/geometry";
-import type { Picture } from "./brush";
+import type { Picture } from "./paints";
 
 /** The name of the browser cache that holds the images that were seen. */
 export const IMAGE_CACHE = "artel-images";
@@ -12,12 +13,10 @@ const PARALLEL = 4;
 const [FIRST_WAIT_MS, LONGEST_WAIT_MS] = [1000, 30_000];
 /** Decoded, at four bytes each. */
 const MOST_PIXELS = 96e6;
-/** An image that was drawn this recently is kept even so, or a crowded view would never settle. */
-const IN_USE_MS = 2000;
 
 interface Entry {
-  bitmap?: ImageBitmap;
-  /** Which of the sizes `bitmap` is; 0 for none. */
+  picture?: Picture | undefined;
+  /** Which of the sizes `picture` is; 0 for none. */
   side: number;
   wanted: number;
   usedAt: number;
@@ -30,18 +29,25 @@ interface Entry {
 export class Images {
   readonly #file: ArtelFile;
   readonly #redraw: (hash: string) => void;
+  readonly #isShown: (hash: string) => boolean;
   readonly #signal: AbortSignal;
   readonly #entries = new Map<string, Entry>();
   readonly #queue = new Map<string, Entry>();
   #running = 0;
 
   /** After `redraw`, whoever still shows the image asks again. So only images in view are retried. */
-  constructor(file: ArtelFile, redraw: (hash: string) => void, signal: AbortSignal) {
+  constructor(
+    file: ArtelFile,
+    redraw: (hash: string) => void,
+    isShown: (hash: string) => boolean,
+    signal: AbortSignal,
+  ) {
     this.#file = file;
     this.#redraw = redraw;
+    this.#isShown = isShown;
     this.#signal = signal;
     signal.addEventListener("abort", () => {
-      for (const { bitmap } of this.#entries.values()) bitmap?.close();
+      for (const { picture } of this.#entries.values()) release(picture);
     });
   }
 
@@ -57,15 +63,14 @@ export class Images {
     };
     this.#entries.set(hash, entry);
     entry.usedAt = performance.now();
-    const { bitmap } = entry;
-    const pixels = needed(bitmap);
+    const pixels = needed(entry.picture);
     const side = SIDES.find((each) => each >= pixels) ?? Infinity;
     if (side > entry.side && !entry.busy) {
       entry.wanted = this.#queue.has(hash) ? Math.max(entry.wanted, side) : side;
       this.#queue.set(hash, entry);
       queueMicrotask(() => this.#next());
     }
-    return bitmap && { source: bitmap, width: bitmap.width, height: bitmap.height };
+    return entry.picture;
   }
 
   /** The one that was drawn last goes first: the others may have left the view. */
@@ -97,7 +102,7 @@ export class Images {
       entry.wait = Math.min(entry.wait * 2, LONGEST_WAIT_MS);
       // Offline, any size that was seen before is better than none.
       for (const other of SIDES.toReversed()) {
-        const kept = entry.bitmap ? undefined : await this.#kept(hash, other);
+        const kept = entry.picture ? undefined : await this.#kept(hash, other);
         if (kept) await this.#adopt(entry, other, kept).then(() => this.#redraw(hash), noop);
       }
     }
@@ -105,25 +110,28 @@ export class Images {
 
   async #adopt(entry: Entry, side: number, blob: Blob): Promise<void> {
     const bitmap = await createImageBitmap(blob);
-    (this.#signal.aborted ? bitmap : entry.bitmap)?.close();
-    entry.bitmap = bitmap;
+    if (this.#signal.aborted) return bitmap.close();
+    release(entry.picture);
+    entry.picture = register(bitmap);
     // Nothing is scaled up or cut to another size, so one that differs from what was asked for is the original.
     entry.side = Math.max(bitmap.width, bitmap.height) === side ? side : Infinity;
     this.#trim();
   }
 
   #trim(): void {
-    const pixelsOf = ({ bitmap }: Entry): number => (bitmap ? bitmap.width * bitmap.height : 0);
-    const entries = [...this.#entries.values()];
-    let total = entries.reduce((sum, entry) => sum + pixelsOf(entry), 0);
+    const pixelsOf = ({ picture }: Entry): number => (picture ? picture.width * picture.height : 0);
+    const entries = [...this.#entries];
+    let total = entries.reduce((sum, [, entry]) => sum + pixelsOf(entry), 0);
     if (total <= MOST_PIXELS) return;
-    for (const entry of entries.sort((a, b) => a.usedAt - b.usedAt)) {
-      if (total <= MOST_PIXELS || performance.now() - entry.usedAt < IN_USE_MS) return;
-      if (entry.busy) continue;
+    for (const [hash, entry] of entries.sort(([, a], [, b]) => a.usedAt - b.usedAt)) {
+      if (total <= MOST_PIXELS) return;
+      // Those in view are kept even so, or a crowded view would never settle.
+      if (entry.busy || !entry.picture || this.#isShown(hash)) continue;
       total -= pixelsOf(entry);
-      entry.bitmap?.close();
-      entry.bitmap = undefined;
+      release(entry.picture);
+      entry.picture = undefined;
       entry.side = 0;
+      this.#redraw(hash);
     }
   }
 
@@ -144,6 +152,20 @@ export class Images {
   #key(hash: string, side: number): string {
     return `/files/${this.#file.id}/images/${hash}/${side}`;
   }
+}
+
+let registered = 0;
+
+/** Hands pixels to Leafer, whose paints name them by a key. */
+export function register(source: ImageBitmap | HTMLVideoElement): Picture {
+  const url = `leafer://picture-${++registered}`;
+  Resource.setImage(url, source, "png");
+  return { url, width: source.width, height: source.height };
+}
+
+/** The nodes that show it must be replaced before the next frame. */
+export function release(picture: Picture | undefined): void {
+  if (picture) Resource.remove(picture.url);
 }
 
 /** The cache is missing on plain HTTP and may be denied or full; images are shown all the same. */

@@ -1,9 +1,23 @@
+import type { IGroup, IUI } from "leafer-ui";
 import type { Box } from "../document/geometry";
 import type { Derived } from "../document/instance";
 import type { Layer } from "../document/layer";
 import { asList, asNumber } from "../document/values";
 import { effectsReach, readEffects } from "./effects";
-import type { Look } from "./look";
+
+/** The Leafer nodes that were made for a layer. They are kept while it is out of view. */
+export interface Built {
+  /** Absent for a speck without colour. */
+  root?: IUI | undefined;
+  holder?: IGroup | undefined;
+  speck: boolean;
+  /** The only scale that its images and effects suit, or 0. */
+  madeFor: number;
+  /** The layer's extent when the nodes were last brought up to date. */
+  extent: Box;
+  /** The scale at which all that is inside has its nodes too, or 0. */
+  wholeAt: number;
+}
 
 /** A layer in the scene, with whatever has been worked out about it so far. */
 export class Item {
@@ -21,9 +35,7 @@ export class Item {
   rough = false;
   /** An instance that cannot be derived. */
   broken: boolean;
-  look: Look | undefined;
-  /** The one colour that stands for it from far away. Empty for none. */
-  tint: string | undefined;
+  built: Built | undefined;
   #reach: number | undefined;
 
   constructor(layer: Layer, parent: Item | undefined, derived?: Derived) {
@@ -35,7 +47,7 @@ export class Item {
 
   /** How far its shadows and blur go beyond what casts them. */
   get reach(): number {
-    this.#reach ??= this.layer.props.effects ? effectsReach(readEffects(this.layer)) : 0;
+    this.#reach ??= this.layer.props.effects ? effectsReach(readEffects(this.layer, Infinity)) : 0;
     return this.#reach;
   }
 
@@ -62,7 +74,7 @@ export class Item {
   }
 
   forgetLook(): void {
-    this.look = this.tint = this.#reach = undefined;
+    this.built = this.#reach = undefined;
   }
 }
 

@@ -1,4 +1,4 @@
-import type { IPaint, IUnitPointData } from "leafer-ui";
+import { type IBlendMode, type IPaint, type IUnitPointData, MatrixHelper } from "leafer-ui";
 import {
   type Box,
   compose,
@@ -13,7 +13,12 @@ import {
 } from "../document/geometry";
 import { alphaOf, asColor, asFields, asList, asNumber, asPair, type Fields, fade } from "../document/values";
 
-const BLEND_MODES: readonly GlobalCompositeOperation[] = [
+/** An image or a video, by its key among Leafer's resources. It may have fewer pixels than the original. */
+export interface Picture extends Size {
+  url: string;
+}
+
+const BLEND_MODES: readonly IBlendMode[] = [
   "multiply",
   "screen",
   "overlay",
@@ -33,13 +38,16 @@ const BLEND_MODES: readonly GlobalCompositeOperation[] = [
 const GRADIENTS: readonly unknown[] = ["linear", "radial", "angular", "diamond"];
 /** For an image whose average colour is not known. */
 const AWAITED_IMAGE = "#8c8c8c33";
+/** Each costs a pass over the shape. */
+const MOST_PAINTS = 64;
 
-export function blendMode(value: unknown): GlobalCompositeOperation | undefined {
+export function blendMode(value: unknown): IBlendMode | undefined {
   return value === undefined ? undefined : BLEND_MODES.find((mode) => mode === value);
 }
 
 export function visiblePaints(stored: unknown): Fields[] {
   return asList(stored)
+    .slice(0, MOST_PAINTS)
     .map(asFields)
     .filter((paint) => paint.hidden !== true);
 }
@@ -77,8 +85,45 @@ function mix(colors: readonly string[]): string {
   return fade(`#${[1, 3, 5].map(channel).join("")}`, weight / colors.length);
 }
 
-/** `size` is the layer's, of which a gradient's points are fractions. Leafer measures from `box`. */
-export function toGradient(paint: Fields, size: Size, box: Box): IPaint {
+/** A node's `fill` or `stroke`. Paints are placed by the layer's `size`, and Leafer measures from `bounds`. */
+export function toPaints(
+  stored: unknown,
+  size: Size,
+  bounds: () => Box,
+  pictureOf: (paint: Fields) => Picture | undefined,
+): string | IPaint[] | undefined {
+  const paints = visiblePaints(stored).flatMap((paint): IPaint[] => {
+    const color = averageColor(paint);
+    if (!color) return [];
+    const blend = { blendMode: blendMode(paint.blendMode) };
+    if (isGradient(paint)) return [{ ...toGradient(paint, size, bounds()), ...blend }];
+    const picture = isMedia(paint) && size.width > 0 && size.height > 0 ? pictureOf(paint) : undefined;
+    return [{ ...(picture ? toImage(paint, picture, size, bounds()) : { type: "solid", color }), ...blend }];
+  });
+  const [first, second] = paints;
+  // Leafer has a faster way for a plain colour.
+  if (first?.type === "solid" && !first.blendMode && !second) return first.color as string;
+  return first && paints;
+}
+
+function toImage(paint: Fields, picture: Picture, size: Size, box: Box): IPaint {
+  const { x, y, scaleX, scaleY, rotation } = MatrixHelper.getLayout(pictureMatrix(paint, picture, size));
+  return {
+    type: "image",
+    url: picture.url,
+    opacity: asNumber(paint.opacity, 1, 0, 1),
+    mode: paint.fit === "tile" ? "repeat" : "clip",
+    offset: { x: x - box.x, y: y - box.y },
+    scale: { x: asNumber(scaleX) || 1, y: asNumber(scaleY) || 1 },
+    rotation: asNumber(rotation),
+    freeTransform: true,
+    // Drawn at once from the picture, and not later from a copy for each zoom.
+    changeful: true,
+    sync: true,
+  };
+}
+
+function toGradient(paint: Fields, size: Size, box: Box): IPaint {
   const opacity = asNumber(paint.opacity, 1, 0, 1);
   const stops = asList(paint.stops)
     .map(asFields)
@@ -116,7 +161,7 @@ export function toGradient(paint: Fields, size: Size, box: Box): IPaint {
 }
 
 /** From a picture's pixels to the coordinates of the layer that it fills. */
-export function pictureMatrix(paint: Fields, picture: Size, layer: Size): Matrix {
+function pictureMatrix(paint: Fields, picture: Size, layer: Size): Matrix {
   if (paint.fit === "crop") {
     const [a, b, c, d, e, f] = asList(paint.transform);
     const crop = {

@@ -2,23 +2,26 @@ import type { ArtelFile, Change } from "@artel/client";
 import { IDENTITY, invert, type Matrix, multiply, type Size, scaling } from "../document/geometry";
 import type { Model } from "../document/model";
 import { asString } from "../document/values";
-import { transformed } from "./boxes";
+import { grown, transformed } from "./boxes";
+import { Builder, type Resources } from "./builder";
 import { Fonts } from "./fonts";
 import { Images } from "./images";
 import type { Item } from "./item";
-import { Painter, type PictureSource } from "./painter";
 import { pictureSide } from "./paints";
+import { Stage } from "./stage";
 import { Surface } from "./surface";
-import { EVERYWHERE, Tree } from "./tree";
+import { Tree } from "./tree";
 import { Videos } from "./videos";
 
-/** How long a frame may paint, in ms: while the camera moves, once it rests, and to show an edit whole. */
+/** How long a frame may work, in ms: while the camera moves, once it rests, and to show an edit whole. */
 const BUDGET = { moving: 5, resting: 24, edit: 12 };
 /** After this long without a move, the camera is at rest. */
 const REST_MS = 120;
 const MEASURING_MS = 3;
-/** A frame draws this many layers however long they take, so a simple page never appears in pieces. */
-const LEAST_WORK = 200;
+/** The share of a frame's time for building nodes. Laying them out and drawing them take the rest. */
+const BUILDING = 0.5;
+/** For so long, old pixels stay while the nodes that replace them are still being built. */
+const PATIENCE_MS = 300;
 /** How often a page that is still arriving is searched for what is new. */
 const RELIST_MS = 200;
 
@@ -27,44 +30,55 @@ export class Scene {
   readonly #file: ArtelFile;
   readonly #model: Model;
   readonly #surface = new Surface();
+  readonly #stage = new Stage((area) => this.#surface.damage(area, this.#edited));
   readonly #images: Images;
   readonly #videos: Videos;
   readonly #fonts: Fonts;
   /** Who has drawn each image or video since it last changed. */
   readonly #viewers = new Map<string, Set<Item>>();
   readonly #stop = new AbortController();
-  #shown: { tree: Tree; painter: Painter } | undefined;
+  #shown: { tree: Tree; builder: Builder } | undefined;
   #camera = IDENTITY;
   #size: Size = { width: 0, height: 0 };
   #concealed: string | undefined;
   #frame = 0;
   #movedAt = 0;
   #relistedAt = 0;
+  /** Since when the view has been waiting for nodes. */
+  #unbuiltSince: number | undefined;
+  #edited = false;
+  #hasPainted = false;
 
   constructor(view: HTMLElement, file: ArtelFile, model: Model) {
     this.#file = file;
     this.#model = model;
     const { signal } = this.#stop;
-    this.#images = new Images(file, this.#redrawViewers, signal);
+    this.#images = new Images(file, this.#redrawViewers, this.#isShown, signal);
     this.#videos = new Videos(file, this.#redrawViewers, signal);
     this.#fonts = new Fonts(file, this.#fontsChanged, signal);
     model.drawnExtent = (id) => this.#shown?.tree.find(id)?.extent;
-    view.append(this.#surface.sheet.element);
+    view.append(this.#surface.element);
     signal.addEventListener("abort", file.on("change", this.#changed));
     document.fonts.addEventListener("loadingdone", this.#fontsChanged, { signal });
-    this.#surface.sheet.element.addEventListener("contextrestored", () => this.#rebuild(), { signal });
+    this.#surface.element.addEventListener(
+      "contextrestored",
+      () => this.show(this.#shown?.tree.root.layer.id),
+      { signal },
+    );
   }
 
   show(page: string | undefined): void {
     this.#build(page);
+    this.#stage.setChildren(this.#stage.root, []);
     this.#surface.clear();
+    this.#hasPainted = false;
     this.#request();
   }
 
   /** Sets the transform from the page to the screen, and the screen's size. */
   look(camera: Matrix, size: Size): void {
     // The first view of a page is no movement, and should appear as fast as it can.
-    if (this.#shown?.painter.work) this.#movedAt = performance.now();
+    if (this.#hasPainted) this.#movedAt = performance.now();
     this.#camera = camera;
     this.#size = size;
     this.#request();
@@ -75,7 +89,7 @@ export class Scene {
     const shown = this.#shown;
     for (const each of [this.#concealed, id]) {
       const item = each && shown?.tree.find(each);
-      if (item) shown?.tree.spoil(item);
+      if (item) shown?.tree.redraw(item);
     }
     this.#concealed = id;
     this.#request();
@@ -85,23 +99,20 @@ export class Scene {
     this.#stop.abort();
     this.#shown = undefined;
     cancelAnimationFrame(this.#frame);
-    this.#surface.sheet.element.remove();
+    this.#stage.destroy();
+    this.#surface.element.remove();
   }
 
   #build(id: string | undefined): void {
     const page = id === undefined ? undefined : this.#model.layer(id);
-    const tree = page && new Tree(this.#file, this.#model, page, (area) => this.#surface.damage(area));
-    this.#shown = tree && {
-      tree,
-      painter: new Painter(tree, this.#picture, (family) => this.#fonts.want(family)),
-    };
+    const tree = page && new Tree(this.#file, this.#model, page);
+    this.#shown = tree && { tree, builder: new Builder(tree, this.#stage, this.#resources) };
     this.#viewers.clear();
   }
 
   /** Starts afresh, but leaves the old pixels until new ones replace them. */
   #rebuild(): void {
     this.#build(this.#shown?.tree.root.layer.id);
-    this.#surface.damage(EVERYWHERE);
     this.#request();
   }
 
@@ -109,23 +120,30 @@ export class Scene {
     // Any layer may use a style.
     if (change.changed.some((id) => this.#file.get(id)?.props.type === "style")) this.#rebuild();
     else this.#shown?.tree.apply(change);
+    this.#edited = true;
     this.#request();
   };
 
   /** Text is measured when it is drawn, so it is wrong if its font arrives later. */
   readonly #fontsChanged = (): void => {
-    if (this.#shown?.painter.hasUsedFonts) this.#rebuild();
+    if (this.#shown?.builder.hasUsedFonts) this.#rebuild();
   };
 
-  readonly #picture: PictureSource = (paint, item, scale) => {
-    const hash = asString(paint.hash);
-    this.#viewers.set(hash, (this.#viewers.get(hash) ?? new Set()).add(item));
-    if (paint.type === "video") return this.#videos.get(hash);
-    return this.#images.get(hash, (known) => pictureSide(paint, known, item.layer) * scale);
+  readonly #resources: Resources = {
+    picture: (paint, item, scale) => {
+      const hash = asString(paint.hash);
+      this.#viewers.set(hash, (this.#viewers.get(hash) ?? new Set()).add(item));
+      if (paint.type === "video") return this.#videos.get(hash);
+      return this.#images.get(hash, (known) => pictureSide(paint, known, item.layer) * scale);
+    },
+    font: (family) => this.#fonts.want(family),
   };
+
+  readonly #isShown = (hash: string): boolean =>
+    [...(this.#viewers.get(hash) ?? [])].some(({ built }) => built?.root?.leafer);
 
   readonly #redrawViewers = (hash: string): void => {
-    for (const item of this.#viewers.get(hash) ?? []) this.#shown?.tree.spoil(item);
+    for (const item of this.#viewers.get(hash) ?? []) this.#shown?.tree.redraw(item);
     this.#viewers.delete(hash);
     this.#request();
   };
@@ -133,7 +151,7 @@ export class Scene {
   #request(): void {
     if (this.#stop.signal.aborted) return;
     this.#frame ||= requestAnimationFrame(this.#draw);
-    this.#surface.sheet.element.dataset.painted = "false";
+    this.#surface.element.dataset.painted = "false";
   }
 
   readonly #draw = (): void => {
@@ -141,7 +159,7 @@ export class Scene {
     const surface = this.#surface;
     const start = performance.now();
     if (!this.#shown || this.#size.width === 0) return;
-    const { tree, painter } = this.#shown;
+    const { tree, builder } = this.#shown;
     surface.resize(this.#size, devicePixelRatio);
     surface.look(multiply(scaling(devicePixelRatio, devicePixelRatio), this.#camera));
     tree.beginFrame();
@@ -152,21 +170,29 @@ export class Scene {
 
     const moving = start - this.#movedAt < REST_MS;
     const budget = moving ? BUDGET.moving : BUDGET.resting;
-    const least = painter.work + LEAST_WORK;
-    painter.concealed = this.#concealed;
-    surface.repaint(
-      (area) => painter.paint(surface.sheet, area, surface.view),
-      (urgent) =>
-        painter.work < least || performance.now() - start < (urgent && moving ? BUDGET.edit : budget),
-    );
-
+    const view = transformed(grown(surface.bounds, 2), invert(surface.view));
     const unmeasured = tree.hasUnmeasured && this.#file.isLoaded(tree.root.layer.id);
-    if (surface.isClean && performance.now() - start < MEASURING_MS) {
-      if (unmeasured) tree.measure(surface.view.a, start + MEASURING_MS);
-      tree.sweep(transformed(surface.bounds, invert(surface.view)));
+    if (unmeasured && surface.isClean && !moving && !this.#edited)
+      tree.measure(surface.view.a, start + MEASURING_MS);
+    builder.concealed = this.#concealed;
+    const built = builder.build(view, surface.view.a, performance.now() + budget * BUILDING);
+    this.#stage.layOut();
+    this.#edited = false;
+    this.#unbuiltSince = built ? undefined : (this.#unbuiltSince ?? start);
+    if (this.#unbuiltSince === undefined || start - this.#unbuiltSince > PATIENCE_MS) {
+      let cells = 0;
+      surface.repaint(
+        (area) => this.#stage.draw(surface.context, area, surface.view),
+        (urgent) => cells++ === 0 || performance.now() - start < (urgent && moving ? BUDGET.edit : budget),
+      );
+      this.#hasPainted = true;
     }
-    if (!surface.isClean || tree.isBehind || unmeasured) this.#frame = requestAnimationFrame(this.#draw);
+
+    const painted = built && surface.isClean;
+    if (painted && performance.now() - start < MEASURING_MS) tree.sweep(view);
+    const measuring = tree.hasUnmeasured && this.#file.isLoaded(tree.root.layer.id);
+    if (!painted || tree.isBehind || measuring) this.#frame = requestAnimationFrame(this.#draw);
     // For tests and benchmarks: all that is in view has been painted.
-    surface.sheet.element.dataset.painted = String(surface.isClean);
+    surface.element.dataset.painted = String(painted);
   };
 }

@@ -1,9 +1,8 @@
 import { type Box, IDENTITY, type Matrix, type Size } from "../document/geometry";
 import { grown, pixelsIn, transformed, union } from "./boxes";
-import { Sheet } from "./sheet";
 
 /** In device pixels. Work is done a cell at a time, so this bounds how far a frame can overrun. */
-const CELL = 256;
+export const CELL = 256;
 
 interface Stain {
   area: Box;
@@ -16,7 +15,8 @@ interface Stain {
  * zoom stretches them, at once; it keeps count of the areas that are then left to paint.
  */
 export class Surface {
-  readonly sheet: Sheet = new Sheet({ width: 1, height: 1 });
+  readonly element: HTMLCanvasElement = document.createElement("canvas");
+  readonly context = this.element.getContext("2d") as CanvasRenderingContext2D;
   /** From the page to the pixels as they are. */
   view: Matrix = IDENTITY;
   #stains = new Map<number, Stain>();
@@ -36,11 +36,11 @@ export class Surface {
       height: Math.max(1, Math.round(height * ratio)),
     };
     if (pixels.width === this.#bounds.width && pixels.height === this.#bounds.height) return;
-    const { element, context, leafer } = this.sheet;
+    const { element, context } = this;
     // Resizing blanks a canvas.
     const old = new OffscreenCanvas(element.width, element.height);
     old.getContext("2d")?.drawImage(element, 0, 0);
-    leafer.resize({ ...pixels, pixelRatio: 1 }, false);
+    Object.assign(element, pixels);
     context.drawImage(old, 0, 0);
     element.style.width = `${pixels.width / ratio}px`;
     element.style.height = `${pixels.height / ratio}px`;
@@ -49,9 +49,9 @@ export class Surface {
     this.#stain(this.#bounds, false);
   }
 
+  /** Blanks the pixels, which are then all left to paint. */
   clear(): void {
-    this.sheet.context.resetTransform();
-    this.sheet.context.clearRect(0, 0, this.#bounds.width, this.#bounds.height);
+    this.context.clearRect(0, 0, this.#bounds.width, this.#bounds.height);
     this.#stain(this.#bounds, false);
   }
 
@@ -63,7 +63,7 @@ export class Surface {
     this.view = view;
     const growth = view.a / before.a;
     const [x, y] = [view.e - before.e * growth, view.f - before.f * growth];
-    const { context, element } = this.sheet;
+    const { context, element } = this;
     context.save();
     context.setTransform(growth, 0, 0, growth, x, y);
     context.globalCompositeOperation = "copy";
@@ -83,8 +83,8 @@ export class Surface {
   }
 
   /** `area` is on the page. Antialiasing reaches a little beyond it. */
-  damage(area: Box): void {
-    this.#stain(grown(transformed(area, this.view), 2), true);
+  damage(area: Box, urgent: boolean): void {
+    this.#stain(grown(transformed(area, this.view), 2), urgent);
   }
 
   /** Repaints what is left, edits first and then from the middle outwards, while `more` says so. */
@@ -92,18 +92,11 @@ export class Surface {
     const { width, height } = this.#bounds;
     const rank = ({ area, urgent }: Stain): number =>
       Math.hypot(area.x + (area.width - width) / 2, area.y + (area.height - height) / 2) - (urgent ? 1e6 : 0);
-    const { context } = this.sheet;
     for (const [cell, { area, urgent }] of [...this.#stains].sort(([, a], [, b]) => rank(a) - rank(b))) {
       if (!more(urgent)) return;
       this.#stains.delete(cell);
-      context.save();
-      context.resetTransform();
-      context.beginPath();
-      context.rect(area.x, area.y, area.width, area.height);
-      context.clip();
-      context.clearRect(area.x, area.y, area.width, area.height);
+      this.context.clearRect(area.x, area.y, area.width, area.height);
       paint(area);
-      context.restore();
     }
   }
 

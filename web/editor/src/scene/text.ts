@@ -3,7 +3,7 @@ import type { Box, Size } from "../document/geometry";
 import { type Layer, stretch } from "../document/layer";
 import { readTypography } from "../document/text";
 import { asChoice, asFields, asList, asNumber, asString, type Fields } from "../document/values";
-import type { Piece } from "./paths";
+import { appendPath, type PathData, parsePath } from "./paths";
 
 /** Laying out more than this on the main thread would stall the tab. */
 const MOST_CHARACTERS = 100_000;
@@ -72,7 +72,7 @@ export function textBox(layer: Layer): Box {
 }
 
 /** The stored glyphs by their list of fills, or nothing if they no longer fit the layer. */
-export function glyphPieces(layer: Layer): Map<unknown, Piece[]> | undefined {
+export function glyphPaths(layer: Layer): Map<unknown, PathData> | undefined {
   const glyphs = asFields(layer.props.glyphs);
   const outlines = asList(glyphs.outlines);
   const placed = asList(glyphs.placed);
@@ -81,16 +81,16 @@ export function glyphPieces(layer: Layer): Map<unknown, Piece[]> | undefined {
   const runs = asList(layer.props.textRuns)
     .map(asFields)
     .filter((run) => Array.isArray(run.fills));
-  const paths = new Map<unknown, Piece[]>();
+  const paths = new Map<unknown, PathData>();
   for (const glyph of placed) {
     const [outline = 0, e = 0, f = 0, size = 0, character = 0] = asList(glyph).map((value) =>
       asNumber(value),
     );
     const run = runs.find(({ start, end }) => asNumber(start) <= character && character < asNumber(end));
     const fills = run ? run.fills : layer.props.fills;
-    const pieces = paths.get(fills) ?? [];
-    pieces.push({ text: asString(outlines[outline]), matrix: { a: size, b: 0, c: 0, d: size, e, f } });
-    paths.set(fills, pieces);
+    const path = parsePath(asString(outlines[outline]));
+    if (path.length > 0)
+      paths.set(fills, appendPath(paths.get(fills) ?? [], path, { a: size, b: 0, c: 0, d: size, e, f }));
   }
   return paths;
 }

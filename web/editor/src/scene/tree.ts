@@ -16,13 +16,13 @@ const FEW_ITEMS = 2000;
 /** In pixels. What sticks out of a smaller layer inside a clipping frame is not looked for. */
 const NOTICEABLE = 24;
 /** Past this many items, those out of view are dropped. */
-const MANY_ITEMS = 60_000;
+const MANY_ITEMS = 30_000;
 /** Asking for an object's parent decodes it, so more new ones than this are found from the parents' side. */
 const BULK = 2000;
 
 /**
- * The part of one page that has been looked at. It grows only where the painter descends, so its size
- * follows the view and not the page. Every change reports the area of the page that it spoils.
+ * The part of one page that has been looked at. It grows only where the builder descends, so its size
+ * follows the view and not the page.
  */
 export class Tree {
   readonly root: Item;
@@ -30,7 +30,6 @@ export class Tree {
   isBehind = false;
   readonly #file: ArtelFile;
   readonly #model: Model;
-  readonly #damage: (area: Box) => void;
   readonly #items = new Map<string, Item>();
   readonly #instances = new Dependencies<Item>();
   readonly #unmeasured = new Set<Item>();
@@ -38,10 +37,9 @@ export class Tree {
   #count = 0;
   #sweepAt = MANY_ITEMS;
 
-  constructor(file: ArtelFile, model: Model, page: Layer, damage: (area: Box) => void) {
+  constructor(file: ArtelFile, model: Model, page: Layer) {
     this.#file = file;
     this.#model = model;
-    this.#damage = damage;
     this.root = new Item(page, undefined);
     this.#items.set(page.id, this.root);
   }
@@ -128,10 +126,7 @@ export class Tree {
       this.#allowance = MEASURED_PER_FRAME / 8;
       this.children(item);
       item.extent = undefined;
-      if (!encloses(grown(guess, 0.01), this.extent(item, scale))) {
-        this.#unsettle(item.parent);
-        this.spoil(item);
-      }
+      if (!encloses(grown(guess, 0.01), this.extent(item, scale))) this.#unsettle(item.parent);
       if (performance.now() > deadline) return;
     }
   }
@@ -150,12 +145,10 @@ export class Tree {
     this.#sweepAt = Math.max(MANY_ITEMS, this.#count * 1.5);
   }
 
-  /** Reports where the item is drawn. */
-  spoil(item: Item): void {
-    if (!item.derived && !this.#holds(item)) return;
-    // A mask changes what its siblings show.
-    const whole = item.layer.mask && item.parent ? item.parent : item;
-    this.#damage(whole === this.root ? EVERYWHERE : this.#onPage(whole, this.extent(whole, Infinity)));
+  /** Has the item's nodes made afresh. */
+  redraw(item: Item): void {
+    item.forgetLook();
+    this.#unsettle(item);
   }
 
   apply({ created, changed, moved, deleted }: Change): void {
@@ -170,7 +163,6 @@ export class Tree {
     for (const ids of [created, changed, moved, deleted]) ids.forEach(noteUsers);
 
     const leaving = [...moved, ...deleted].flatMap((id) => this.#items.get(id) ?? []);
-    for (const item of leaving) this.spoil(item);
     for (const item of leaving) {
       if (!item.parent) continue;
       parents.add(item.parent);
@@ -187,12 +179,9 @@ export class Tree {
       if (item && item !== this.root) touched.add(item);
     }
 
-    // Every old place is reported before anything moves, since a parent carries its children along.
     const stale = [...new Set([...touched, ...instances])].filter((item) => this.#holds(item));
-    for (const item of stale) if (item !== this.root) this.spoil(item);
     for (const item of parents) if (this.#holds(item)) this.#relist(item);
     for (const item of stale) this.#refresh(item, instances.has(item));
-    for (const item of stale) this.spoil(item);
   }
 
   /** Finds the objects that arrived in bulk. */
@@ -208,7 +197,6 @@ export class Tree {
 
   #relist(item: Item): void {
     const before = new Set(item.children);
-    const added: Item[] = [];
     item.listed = this.#file.children(item.layer.id);
     item.children = [];
     for (const id of item.listed) {
@@ -217,17 +205,11 @@ export class Tree {
         const layer = this.#model.layer(id);
         if (!layer) continue;
         child = this.#add(layer, item);
-        added.push(child);
       }
       item.children.push(child);
     }
-    for (const gone of before) {
-      if (!this.#holds(gone)) continue;
-      this.spoil(gone);
-      this.#drop(gone);
-    }
+    for (const gone of before) if (this.#holds(gone)) this.#drop(gone);
     this.#unsettle(item);
-    for (const child of added) this.spoil(child);
   }
 
   #refresh(item: Item, sourceChanged: boolean): void {
@@ -244,7 +226,7 @@ export class Tree {
   }
 
   #unsettle(item: Item | undefined): void {
-    for (let each = item; each; each = each.parent) each.extent = each.tint = undefined;
+    for (let each = item; each; each = each.parent) each.extent = undefined;
   }
 
   #add(layer: Layer, parent: Item): Item {
@@ -270,7 +252,7 @@ export class Tree {
 
   #collapse(item: Item, keepSources: boolean): void {
     for (const child of item.children ?? []) if (child.derived || this.#holds(child)) this.#drop(child);
-    item.children = item.listed = undefined;
+    item.children = item.listed = item.built = undefined;
     if (!keepSources) this.#instances.delete(item);
   }
 
@@ -309,4 +291,3 @@ export class Tree {
 const ORIGIN = { x: 0, y: 0 };
 /** The crossed box of a missing component, for an instance that has no size of its own. */
 const SIZELESS: Box = { ...ORIGIN, width: 100, height: 100 };
-export const EVERYWHERE: Box = { x: -1e12, y: -1e12, width: 2e12, height: 2e12 };

@@ -1,6 +1,6 @@
 import type { ArtelFile } from "@artel/client";
-import type { Picture } from "./brush";
-import { HASH } from "./images";
+import { HASH, register, release } from "./images";
+import type { Picture } from "./paints";
 
 const [FIRST_WAIT_MS, LONGEST_WAIT_MS] = [1000, 30_000];
 /** A video that has not been drawn for this long is out of view, and stops. */
@@ -8,6 +8,7 @@ const UNSEEN_MS = 1000;
 
 interface Player {
   video: HTMLVideoElement;
+  picture?: Picture;
   usedAt: number;
 }
 
@@ -25,7 +26,8 @@ export class Videos {
     this.#redraw = redraw;
     this.#signal = signal;
     signal.addEventListener("abort", () => {
-      for (const { video } of this.#players.values()) {
+      for (const { video, picture } of this.#players.values()) {
+        release(picture);
         video.removeAttribute("src");
         video.load();
       }
@@ -39,13 +41,14 @@ export class Videos {
     player.usedAt = performance.now();
     if (video.videoWidth === 0) return undefined;
     if (video.paused && !this.#still.matches) video.play().catch(() => undefined);
-    return { source: video, width: video.videoWidth, height: video.videoHeight };
+    player.picture ??= register(Object.assign(video, { width: video.videoWidth, height: video.videoHeight }));
+    return player.picture;
   }
 
   #open(hash: string): Player {
     const signal = this.#signal;
     const video = document.createElement("video");
-    const player = { video, usedAt: 0 };
+    const player: Player = { video, usedAt: 0 };
     this.#players.set(hash, player);
     Object.assign(video, {
       muted: true,
@@ -67,6 +70,7 @@ export class Videos {
       const wait = this.#waits.get(hash) ?? FIRST_WAIT_MS;
       this.#waits.set(hash, Math.min(wait * 2, LONGEST_WAIT_MS));
       setTimeout(() => {
+        release(player.picture);
         this.#players.delete(hash);
         this.#redraw(hash);
       }, wait);

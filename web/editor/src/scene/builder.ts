@@ -1,0 +1,140 @@
+import type { IGroup, IUI } from "leafer-ui";
+import { type Box, encloses, invert, overlaps } from "../document/geometry";
+import type { Layer } from "../document/layer";
+import { asString, type Fields } from "../document/values";
+import { grown, intersection, transformed } from "./boxes";
+import type { Built, Item } from "./item";
+import { nodesOf, place, placeholderOf } from "./nodes";
+import type { Picture } from "./paints";
+import { isSpeck, speckOf } from "./specks";
+import type { Stage } from "./stage";
+import type { Tree } from "./tree";
+
+export interface Resources {
+  picture(paint: Fields, item: Item, scale: number): Picture | undefined;
+  font(family: string): void;
+}
+
+/** A frame builds this many layers however long they take, so a simple page never appears in pieces. */
+const LEAST_BUILT = 64;
+
+/** Keeps on the stage the nodes of the layers in view, and no others. */
+export class Builder {
+  /** It has built text that has no stored glyphs. */
+  hasUsedFonts = false;
+  /** Left out while a text field stands in its place. */
+  concealed: string | undefined;
+  readonly #tree: Tree;
+  readonly #stage: Stage;
+  readonly #resources: Resources;
+  #scale = 1;
+  #deadline = 0;
+  #built = 0;
+  /** How many layers are left for a later frame. */
+  #postponed = 0;
+
+  constructor(tree: Tree, stage: Stage, resources: Resources) {
+    this.#tree = tree;
+    this.#stage = stage;
+    this.#resources = resources;
+  }
+
+  /** `view` is on the page, and `scale` in pixels per unit. Returns whether it has finished in time. */
+  build(view: Box, scale: number, deadline: number): boolean {
+    this.#scale = scale;
+    this.#deadline = deadline;
+    this.#built = this.#postponed = 0;
+    this.#fill(this.#stage.root, this.#tree.children(this.#tree.root), view);
+    return this.#postponed === 0;
+  }
+
+  #fill(holder: IGroup, items: readonly Item[], view: Box): void {
+    const nodes: IUI[] = [];
+    /** What the last mask leaves of the view. */
+    let open: Box | undefined = view;
+    for (const item of items) {
+      const { hidden, mask, opacity, id } = item.layer;
+      if (hidden) continue;
+      if (mask) open = view;
+      if (!open) continue;
+      const extent = this.#tree.extent(item, this.#scale);
+      const shown: boolean =
+        opacity > 0 && overlaps(open, extent) && (id !== this.concealed || !!item.derived);
+      const node: IUI | undefined = shown ? this.#visit(item, extent, open) : undefined;
+      if (node) nodes.push(node);
+      if (mask) open = node && intersection(view, extent);
+    }
+    this.#stage.setChildren(holder, nodes);
+  }
+
+  #visit(item: Item, extent: Box, view: Box): IUI | undefined {
+    const scale = this.#scale;
+    // Any change inside a layer gives it a new extent.
+    if (item.built?.wholeAt === scale && item.built.extent === extent) return item.built.root;
+    const postponed = this.#postponed;
+    const built = this.#update(item, extent);
+    if (!built) {
+      this.#postponed++;
+      return undefined;
+    }
+    built.extent = extent;
+    if (built.holder) {
+      const inner = innerView(item, view);
+      this.#fill(built.holder, inner ? this.#tree.children(item) : [], inner ?? view);
+    }
+    const whole = !built.holder || (postponed === this.#postponed && encloses(view, extent));
+    built.wholeAt = whole ? scale : 0;
+    return built.root;
+  }
+
+  /** Nothing if the layer needs new nodes and the time is up. */
+  #update(item: Item, extent: Box): Built | undefined {
+    const { layer, built } = item;
+    const scale = this.#scale;
+    const speck = isSpeck(layer, extent, scale);
+    if (built?.speck && speck && built.extent === extent) return built;
+    if (built && !built.speck && !speck && this.#stillFits(item, built)) {
+      if (built.root && built.extent !== extent) place(built.root, layer);
+      return built;
+    }
+    if (this.#built >= LEAST_BUILT && performance.now() > this.#deadline) return undefined;
+    this.#built++;
+    const fresh: Built = { speck, extent, wholeAt: 0, madeFor: 0 };
+    item.built = fresh;
+    if (speck) return Object.assign(fresh, { root: speckOf(item, extent, this.#tree) });
+
+    const hasChildren = this.#tree.children(item).length > 0;
+    if (hasFineDetail(layer)) fresh.madeFor = scale;
+    const nodes = item.broken
+      ? placeholderOf(layer)
+      : nodesOf(layer, {
+          scale,
+          hasChildren,
+          picture: (paint) => {
+            fresh.madeFor = scale;
+            return this.#resources.picture(paint, item, scale);
+          },
+          needFont: () => {
+            this.hasUsedFonts = true;
+            this.#resources.font(asString(layer.props.fontFamily));
+          },
+        });
+    place(nodes.root, layer);
+    return Object.assign(fresh, nodes);
+  }
+
+  #stillFits(item: Item, { holder, madeFor }: Built): boolean {
+    if (madeFor !== 0 && madeFor !== this.#scale) return false;
+    return holder !== undefined || this.#tree.children(item).length === 0;
+  }
+}
+
+function hasFineDetail({ props }: Layer): boolean {
+  return Boolean(props.effects || props.strokeDash);
+}
+
+/** The part of a layer's inside that can affect the view, in the layer's own coordinates. */
+function innerView({ layer, reach }: Item, view: Box): Box | undefined {
+  const inner = grown(transformed(view, invert(layer.matrix)), reach);
+  return layer.clip ? intersection(inner, { x: 0, y: 0, width: layer.width, height: layer.height }) : inner;
+}

@@ -1,0 +1,108 @@
+import {
+  Bounds,
+  CanvasManager,
+  Group,
+  type IGroup,
+  type ILeaf,
+  type IUI,
+  LayoutEvent,
+  Leafer,
+  Matrix as LeaferMatrix,
+  Platform,
+} from "leafer-ui";
+import { type Box, invert, type Matrix, overlaps } from "../document/geometry";
+import { grown, transformed } from "./boxes";
+import { mountedFilters } from "./filters";
+import { CELL } from "./surface";
+
+/** In pixels, how much is drawn around a cell so that a blur has something to draw on. Few sizes pool well. */
+const MARGINS = [0, 16, 48, 128, 384];
+/** Leafer searches the list for each node that it removes, so more than this are removed all at once. */
+const MANY_REMOVED = 500;
+
+/** Leafer's tree, in page coordinates. Leafer lays it out, finds what each change makes dirty, and draws it. */
+export class Stage {
+  readonly root: IGroup = new Group();
+  readonly #leafer = new Leafer({ width: 1, height: 1, start: false, hittable: false });
+  readonly #canvases = new CanvasManager();
+  readonly #dirty: (area: Box) => void;
+
+  constructor(dirty: (area: Box) => void) {
+    this.#dirty = dirty;
+    const leafer = this.#leafer;
+    const { layouter } = leafer;
+    leafer.add(this.root);
+    leafer.start();
+    // The surface decides when to draw, since it keeps the pixels from frame to frame.
+    leafer.renderer.destroy();
+    // By default one box goes around all changes, which is most of the view when several people edit.
+    layouter.getBlocks = ({ list }) => list.filter(isNewlyPlaced).map((node) => layouter.createBlock([node]));
+    leafer.on(LayoutEvent.END, ({ data }: LayoutEvent) => {
+      for (const { beforeBounds, afterBounds } of data ?? []) {
+        this.#report(beforeBounds);
+        this.#report(afterBounds);
+      }
+    });
+  }
+
+  setChildren(holder: IGroup, nodes: readonly IUI[]): void {
+    const { children } = holder;
+    if (children.length === nodes.length && nodes.every((node, at) => node === children[at])) return;
+    const wanted = new Set(nodes);
+    const gone = children.filter((node) => !wanted.has(node));
+    // A mask that comes or goes alters what its siblings show.
+    const masks = (list: readonly IUI[]): IUI[] => list.filter((node) => node.mask);
+    const remasked = masks(gone).length > 0 || masks(nodes).some((node) => node.parent !== holder);
+    if (holder.leafer) for (const node of remasked ? children : gone) this.#report(node.__world);
+    if (gone.length > MANY_REMOVED) holder.removeAll();
+    else for (const node of gone) holder.remove(node);
+    for (const [at, node] of nodes.entries()) if (holder.children[at] !== node) holder.add(node, at);
+  }
+
+  layOut(): void {
+    this.#leafer.updateLayout();
+  }
+
+  /** Draws an area of at most a cell. `view` leads from the page to the target's pixels. */
+  draw(target: CanvasRenderingContext2D, area: Box, view: Matrix): void {
+    const reach = filterReach(transformed(area, invert(view))) * view.a;
+    const margin = MARGINS.find((each) => each >= reach) ?? Math.max(...MARGINS);
+    const { x, y, width, height } = area;
+    // Leafer's shadows, masks and blending work on spare canvases of the size that it draws on.
+    const side = CELL + 2 * margin;
+    const canvas = this.#canvases.get({ width: side, height: side, pixelRatio: 1 });
+    const matrix = new LeaferMatrix({ ...view, e: view.e - x + margin, f: view.f - y + margin });
+    const bounds = new Bounds(0, 0, width + 2 * margin, height + 2 * margin);
+    canvas.save();
+    canvas.clipWorld(bounds);
+    canvas.smoothLevel = "medium";
+    Platform.render?.(this.root, canvas, { matrix: matrix.withScale(view.a, view.d), bounds });
+    target.drawImage(canvas.view as HTMLCanvasElement, margin, margin, width, height, x, y, width, height);
+    canvas.recycle(bounds);
+  }
+
+  destroy(): void {
+    this.root.remove();
+    this.#leafer.destroy();
+    this.#canvases.destroy();
+  }
+
+  #report({ x, y, width, height }: Box): void {
+    const area = { x, y, width, height };
+    if (width > 0 && height > 0) this.#dirty(grown(area, filterReach(area)));
+  }
+}
+
+/** Nodes are added, moved or replaced, and never restyled. One that goes with its parent is covered by it. */
+function isNewlyPlaced(node: ILeaf): boolean {
+  if (!node.__layout.matrixChanged) return false;
+  for (let above = node.parent; above; above = above.parent) if (above.__layout.matrixChanged) return false;
+  return true;
+}
+
+function filterReach(area: Box): number {
+  let widest = 0;
+  for (const { __world, reach } of mountedFilters)
+    if (reach > widest && overlaps(area, __world)) widest = reach;
+  return widest;
+}
