@@ -19,7 +19,11 @@ export class Model {
   readonly #inner = new Map<string, InnerLayers>();
   /** Which components each instance showed when it was last looked into. */
   readonly #swaps = new Map<string, string>();
-  readonly #frames = new WeakMap<readonly string[], readonly string[]>();
+  /** By parent: every frame that has been its child, and those among `siblings` in their order. */
+  readonly #frames = new Map<
+    string,
+    { known: Set<string>; siblings?: readonly string[]; ordered: string[] }
+  >();
 
   constructor(file: ArtelFile) {
     this.#file = file;
@@ -32,6 +36,8 @@ export class Model {
       this.structure++;
       this.#swaps.clear();
     }
+    for (const id of deleted) this.#frames.delete(id);
+    for (const id of this.#frames.size > 0 ? [...created, ...moved] : []) this.#noteFrame(id);
     this.#groupBoxes.clear();
     this.#inner.clear();
   }
@@ -74,12 +80,17 @@ export class Model {
   /** The children that are frames, back to front. It does not read the others again. */
   frames(id: string): Layer[] {
     const siblings = this.#file.children(id);
-    let frames = this.#frames.get(siblings);
-    if (!frames) {
-      frames = this.layers(siblings).flatMap((layer) => (isFrame(layer) ? layer.id : []));
-      this.#frames.set(siblings, frames);
+    const frames = this.#frames.get(id) ?? {
+      known: new Set(this.layers(siblings).flatMap((layer) => (isFrame(layer) ? layer.id : []))),
+      siblings: undefined,
+      ordered: [],
+    };
+    this.#frames.set(id, frames);
+    if (frames.siblings !== siblings) {
+      frames.siblings = siblings;
+      frames.ordered = frames.known.size > 0 ? siblings.filter((each) => frames.known.has(each)) : [];
     }
-    return this.layers(frames);
+    return this.layers(frames.ordered);
   }
 
   hasChildren(id: string): boolean {
@@ -145,6 +156,7 @@ export class Model {
 
   /** Sorts layers of one page from back to front. */
   inPaintOrder(layers: readonly Layer[]): Layer[] {
+    if (layers.length < 2) return [...layers];
     const places = new Map<string, number>();
     const place = ({ id, parent }: Layer): number => {
       if (!places.has(id))
@@ -159,6 +171,14 @@ export class Model {
         return fork < 0 ? -1 : (a.route[fork] ?? 0) - (b.route[fork] ?? -1);
       })
       .map(({ layer }) => layer);
+  }
+
+  #noteFrame(id: string): void {
+    const frames = this.#frames.get(this.#file.get(id)?.parent ?? "");
+    const layer = frames && this.layer(id);
+    if (!frames || !layer || !isFrame(layer)) return;
+    frames.known.add(id);
+    frames.siblings = undefined;
   }
 
   #innerOf(id: string): InnerLayers | undefined {

@@ -6,6 +6,7 @@ import * as points from "../actions/points";
 import * as selecting from "../actions/selecting";
 import { setLook } from "../actions/style";
 import { flip, nudge } from "../actions/transform";
+import { retrace } from "../actions/undo";
 import { copyFromMenu, copyLink, pasteFromMenu } from "../clipboard/system";
 import { COMPONENT_COMMANDS } from "../components/commands";
 import { ALIGNMENT } from "./alignment";
@@ -32,13 +33,13 @@ export const HISTORY: readonly Command[] = [
   {
     label: "Undo",
     keys: ["Mod+Z"],
-    run: ({ file }) => file.undo(),
+    run: (e) => retrace(e, "undo"),
     enabled: (e) => e.canEdit && e.file.canUndo,
   },
   {
     label: "Redo",
     keys: ["Mod+Shift+Z", "Mod+Y"],
-    run: ({ file }) => file.redo(),
+    run: (e) => retrace(e, "redo"),
     enabled: (e) => e.canEdit && e.file.canRedo,
   },
 ];

@@ -2,6 +2,7 @@ import { ChevronDown, Redo2, Undo2 } from "lucide-react";
 import { DropdownMenu } from "radix-ui";
 import type { ReactNode } from "react";
 import { Link } from "wouter";
+import { retrace } from "../actions/undo";
 import { TOP_BAR_ACTIONS } from "../editor/chrome";
 import { HELP } from "../editor/commands";
 import { useCanEdit, useEditor, useFileState } from "../editor/context";
@@ -12,7 +13,7 @@ import { CommandItems, MENU } from "./CommandItems";
 import { MainItems } from "./menus";
 
 export function TopBar(): ReactNode {
-  const { file } = useEditor();
+  const editor = useEditor();
   const canUndo = useFileState(({ canUndo }) => canUndo);
   const canRedo = useFileState(({ canRedo }) => canRedo);
   const canEdit = useCanEdit();
@@ -43,14 +44,14 @@ export function TopBar(): ReactNode {
               label="Undo"
               shortcut={showShortcut("Mod+Z")}
               disabled={!canUndo}
-              onClick={() => file.undo()}
+              onClick={() => retrace(editor, "undo")}
             />
             <IconButton
               icon={Redo2}
               label="Redo"
               shortcut={showShortcut("Mod+Shift+Z")}
               disabled={!canRedo}
-              onClick={() => file.redo()}
+              onClick={() => retrace(editor, "redo")}
             />
           </>
         )}
