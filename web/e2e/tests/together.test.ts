@@ -116,8 +116,34 @@ test("a field keeps its focus, text and caret while a colleague changes the same
   await ben.press("Enter", "Home");
   await ben.page.keyboard.type("Hi ");
   await expect.poll(() => ada.field("Text").inputValue()).toBe("Hi world");
+  await ben.fill("X", "300");
+  await expect.poll(() => ada.field("X").inputValue()).toBe("300");
   await ada.press("-");
-  await expect.poll(() => ben.field("Text").inputValue()).toBe("Hi worl-d");
+  await ben.row("Hi worl-d").waitFor();
+});
+
+test("an input method goes on composing while a colleague changes the same text", async () => {
+  const file = await world.server.createFile();
+  const [ada] = await world.join(file, "Ada");
+  const [ben] = await world.join(file, "Ben");
+  await ada.press("t");
+  await ada.click([100, 100]);
+  await ada.page.keyboard.type("to ");
+  const method = await ada.page.context().newCDPSession(ada.page);
+  const compose = (text: string): Promise<unknown> =>
+    method.send("Input.imeSetComposition", { text, selectionStart: text.length, selectionEnd: text.length });
+  await compose("とう");
+  await ben.row("to とう").click();
+  await ben.fill("Font size", "24");
+  await ben.press("Enter", "Home");
+  await ben.page.keyboard.type("Go ");
+  await ada.row("Go to とう").waitFor();
+
+  await compose("とうきょう");
+  await method.send("Input.insertText", { text: "東京" });
+  await ada.press("!");
+  await expect.poll(() => ben.field("Text").inputValue()).toBe("Go to 東京!");
+  await world.converged(file, ada, ben);
 });
 
 test("undo leaves a colleague's later change, and says so", async () => {
