@@ -6,7 +6,7 @@ import type { Model } from "../document/model";
 import { useEditor } from "../editor/context";
 import { attempt } from "../ui/Form";
 import { matcher, SearchField } from "../ui/SearchField";
-import { isDeleted, type Loading, loadAllPages, pageHolding, useComponents } from "./library";
+import { isDeleted, type Loading, loadAllPages, pageHolding, useDefinitions } from "./library";
 import { Preview } from "./Preview";
 import { isVariant, titleOf } from "./variants";
 
@@ -33,13 +33,13 @@ const UNKNOWN_PAGE = "On pages that are not loaded";
 /** The file's components by page, with a search. */
 export function ComponentList({ onPick, onDragStart, onRestore, disabled }: ComponentListProps): ReactNode {
   const { model, file } = useEditor();
-  const { ids, ...library } = useComponents();
+  const { layers, ...library } = useDefinitions("component");
   const [query, setQuery] = useState("");
   const scroller = useRef<HTMLDivElement>(null);
   const withDeleted = onRestore !== undefined;
   const rows = useMemo(() => {
     const matches = matcher(query);
-    const components = model.layers(ids).filter((each) => matches(`${titleOf(model, each)} ${each.name}`));
+    const components = layers.filter((each) => matches(`${titleOf(model, each)} ${each.name}`));
     const assets = assetsOf(
       model,
       components.filter((each) => !isDeleted(each) || (withDeleted && isWorthRestoring(model, each))),
@@ -47,7 +47,7 @@ export function ComponentList({ onPick, onDragStart, onRestore, disabled }: Comp
     return assets.flatMap((asset, at) =>
       asset.heading === assets[at - 1]?.heading ? [asset] : [asset.heading, asset],
     );
-  }, [model, ids, query, withDeleted]);
+  }, [model, layers, query, withDeleted]);
   const list = useVirtualizer({
     count: rows.length,
     getScrollElement: () => scroller.current,
@@ -142,7 +142,7 @@ export function LibraryNote({ loading, error, retry }: Loading): ReactNode {
 
 /** Undoing the creation of a component leaves an empty one among the deleted. */
 function isWorthRestoring(model: Model, component: Layer): boolean {
-  return model.hasChildren(component.id) || "fills" in component.props;
+  return model.hasChildren(component.id);
 }
 
 function assetsOf(model: Model, components: readonly Layer[]): Asset[] {

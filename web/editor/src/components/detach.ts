@@ -8,18 +8,21 @@ import { notify } from "../ui/Notices";
 
 /** Turns the selected instances into frames that look the same. Instances nested in them stay instances. */
 export function detachInstances(editor: Editor): void {
-  const { model } = editor;
+  const { model, file, selected } = editor;
+  const frames = new Map<string, string>();
   editor.edit((tx) => {
-    for (const instance of editor.selected.filter(({ type }) => type === "instance")) {
-      if (!editor.file.get(instance.id)) notify("Detach the outer instance first.");
+    for (const instance of selected.filter(({ type }) => type === "instance")) {
+      if (!file.get(instance.id)) notify("Detach the outer instance first.");
       else if (deriveInstance(model, instance, new Set()).broken)
         notify("An instance that cannot be drawn cannot be detached. Swap it for another component.");
-      else detach(tx, model, instance);
+      else frames.set(instance.id, detach(tx, model, instance));
     }
   });
+  editor.select(selected.map(({ id }) => frames.get(id) ?? id));
 }
 
-function detach(tx: Transaction, model: Model, instance: Layer): void {
+/** An object's type is fixed, so a new frame takes the instance's place. */
+function detach(tx: Transaction, model: Model, instance: Layer): string {
   const entries = entriesOf(instance.props);
   const copyChildren = (from: string, parent: string): void => {
     for (const { id, type } of model.children(from)) {
@@ -32,13 +35,19 @@ function detach(tx: Transaction, model: Model, instance: Layer): void {
       }
     }
   };
-  copyChildren(String(instance.props.component), instance.id);
   const dropped = ["component", "description", ...listEntries(instance.props).map(({ key }) => key)];
-  tx.set(instance.id, {
-    ...withoutNulls(instance.props),
-    ...Object.fromEntries(dropped.map((key) => [key, undefined])),
-    type: "frame",
+  const frame = tx.create({
+    parent: instance.parent,
+    index: model.childIds(instance.parent).indexOf(instance.id),
+    props: {
+      ...withoutNulls(instance.props),
+      ...Object.fromEntries(dropped.map((key) => [key, undefined])),
+      type: "frame",
+    },
   });
+  copyChildren(String(instance.props.component), frame);
+  tx.delete(instance.id);
+  return frame;
 }
 
 /** A nested instance takes over the entries that the outer one had for its layers. */

@@ -1,6 +1,6 @@
 // Finding components and styles, which in a large file may lie on pages that are not loaded.
 import { type ArtelFile, ROOT } from "@artel/client";
-import { useEffect, useState } from "react";
+import { useEffect, useMemo, useState } from "react";
 import type { Layer } from "../document/layer";
 import type { Model } from "../document/model";
 import { asString } from "../document/values";
@@ -10,11 +10,11 @@ import { describeError } from "../editor/words";
 
 /** The hidden page that the server moves deleted components to. */
 const DELETED_COMPONENTS = "0:4294967295";
-const LISTING = new Set<unknown>(["component", "componentSet", "page"]);
+const LISTING = new Set<unknown>(["component", "componentSet", "page", "style"]);
 
 /** Walks the file once, and then follows its changes. */
 class Catalogue {
-  /** Replaced whenever a list of components might read differently. */
+  /** Replaced whenever a list of components or styles might read differently. */
   ids: readonly string[] = [];
   readonly #found = new Set<string>();
   readonly #file: ArtelFile;
@@ -33,7 +33,7 @@ class Catalogue {
     let differs = false;
     for (const id of ids) {
       const type = this.#file.get(id)?.props.type;
-      if (type === "component") this.#found.add(id);
+      if (type === "component" || type === "style") this.#found.add(id);
       else if (this.#found.delete(id)) differs = true;
       differs ||= LISTING.has(type);
     }
@@ -56,7 +56,7 @@ export interface Loading {
 }
 
 /** Makes the components and styles of all pages readable. */
-export function useLibrary(): Loading & { elsewhere: readonly string[] } {
+function useLibrary(): Loading & { elsewhere: readonly string[] } {
   const { file } = useEditor();
   const [outcome, setOutcome] = useState<{ ids?: readonly string[]; error?: string }>();
   useEffect(() => {
@@ -76,8 +76,8 @@ export function useLibrary(): Loading & { elsewhere: readonly string[] } {
 
 const NONE: readonly string[] = [];
 
-/** The ids of all the file's components. */
-export function useComponents(): Loading & { ids: readonly string[] } {
+/** All the file's components, or all its styles. */
+export function useDefinitions(type: "component" | "style"): Loading & { layers: readonly Layer[] } {
   const editor = useEditor();
   const { elsewhere, ...loading } = useLibrary();
   const catalogue = catalogueOf(editor.file);
@@ -86,7 +86,12 @@ export function useComponents(): Loading & { ids: readonly string[] } {
     catalogue.note(elsewhere);
     editor.update({});
   }, [editor, catalogue, elsewhere]);
-  return { ...loading, ids: useEditorState(() => catalogue.ids) };
+  const ids = useEditorState(() => catalogue.ids);
+  const layers = useMemo(
+    () => editor.model.layers(ids).filter((layer) => layer.type === type),
+    [editor, ids, type],
+  );
+  return { ...loading, layers };
 }
 
 export function componentOf(model: Model, instance: Layer): Layer | undefined {

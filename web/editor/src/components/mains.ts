@@ -1,7 +1,8 @@
 // Making, combining, finding and restoring main components.
-import type { Transaction } from "@artel/client";
-import { group, ungroup } from "../actions/arrange";
+import type { PropsInput, Transaction } from "@artel/client";
 import { freshName } from "../actions/names";
+import { reparent } from "../actions/transform";
+import { apply, around, corners, invert, multiply, round } from "../document/geometry";
 import type { Layer } from "../document/layer";
 import type { Model } from "../document/model";
 import type { Editor } from "../editor/editor";
@@ -13,7 +14,7 @@ import { choicesOf, FIRST_PROPERTY, isVariant, propertiesOf, variantName } from 
 
 /** Around and between the variants of a set. */
 const GAP = 20;
-const SET_LOOK = {
+export const SET_LOOK: PropsInput = {
   type: "componentSet",
   strokes: [{ type: "solid", color: "#9747ff" }],
   strokeAlign: "inside",
@@ -21,26 +22,35 @@ const SET_LOOK = {
   cornerRadius: 5,
 };
 
-/** A frame becomes the component itself. Anything else is wrapped in one. */
+/** A frame or a group gives way to the component, which takes its children. Anything else is wrapped in one. */
 export function createComponent(editor: Editor): void {
   const { model, selected } = editor;
   const obstacle = selected.map((layer) => obstacleTo(model, layer)).find(Boolean);
-  if (obstacle) {
-    notify(obstacle);
-    return;
-  }
-  const only = selected.length === 1 ? selected[0] : undefined;
-  asOneStep(editor, () => {
-    const main = only?.type === "frame" ? only : wrap(editor);
-    if (!main) return;
-    if (only?.type === "group") {
-      editor.select([only.id]);
-      ungroup(editor);
+  const [first] = selected;
+  if (obstacle) notify(obstacle);
+  if (obstacle || !first) return;
+  const only = selected.length === 1 ? first : undefined;
+  const name = only?.name ?? freshName(model, first.parent, "component");
+  let main = "";
+  editor.edit((tx) => {
+    const replaced = only && (only.type === "frame" || only.type === "group") ? only : undefined;
+    if (!replaced) {
+      main = wrap(tx, model, selected, { type: "component", name }, 0);
+      return;
     }
-    const name = only?.name ?? freshName(model, main.parent, "component");
-    editor.edit((tx) => tx.set(main.id, { type: "component", name }));
-    editor.select([main.id]);
+    const box = model.box(replaced);
+    const { x, y } = apply(replaced.matrix, box);
+    const place = { x: round(x), y: round(y), width: round(box.width), height: round(box.height) };
+    main = tx.create({
+      parent: replaced.parent,
+      index: model.childIds(replaced.parent).indexOf(replaced.id),
+      props: { ...editor.file.get(replaced.id)?.props, ...place, type: "component", name },
+    });
+    for (const child of model.children(replaced.id))
+      tx.move(child.id, { parent: main, props: { x: round(child.x - box.x), y: round(child.y - box.y) } });
+    tx.delete(replaced.id);
   });
+  if (main) editor.select([main]);
 }
 
 function obstacleTo(model: Model, layer: Layer): string | undefined {
@@ -60,56 +70,66 @@ export function canCombine({ model, selected }: Editor): boolean {
   );
 }
 
-/** "Button/Primary" and "Button/Quiet" become the set "Button", with the values "Primary" and "Quiet". */
 export function combineAsVariants(editor: Editor): void {
-  const components = editor.selected;
-  const stems = new Set(components.map(({ name }) => name.split("/")[0]?.trim()));
-  const name = stems.size === 1 ? [...stems][0] : undefined;
-  const used = new Set<string>();
-  asOneStep(editor, () => {
-    const set = wrap(editor);
-    if (!set) return;
-    editor.edit((tx) => {
-      const box = {
-        x: set.x - GAP,
-        y: set.y - GAP,
-        width: set.width + 2 * GAP,
-        height: set.height + 2 * GAP,
-      };
-      tx.set(set.id, { ...SET_LOOK, ...box, name: name ?? freshName(editor.model, set.parent, "component") });
-      for (const { id, x, y, name: full } of editor.model.children(set.id)) {
-        const value = unused((name ? full.split("/").slice(1).join("/").trim() : full) || "Default", used);
-        used.add(value);
-        const named = full.includes("=") ? full : variantName([[FIRST_PROPERTY, value]]);
-        tx.set(id, { x: x + GAP, y: y + GAP, name: named });
-      }
-    });
+  let set = "";
+  editor.edit((tx) => {
+    set = combine(tx, editor.model, editor.selected);
   });
+  if (set) editor.select([set]);
 }
 
-/** Copies the selected variant, or a set's last, to the bottom of the set. A lone component gets a set first. */
-export function addVariant(editor: Editor): void {
+/** "Button/Primary" and "Button/Quiet" become the set "Button", with the values "Primary" and "Quiet". */
+function combine(tx: Transaction, model: Model, components: readonly Layer[]): string {
+  const stems = new Set(components.map(({ name }) => name.split("/")[0]?.trim()));
+  const stem = stems.size === 1 ? [...stems][0] : undefined;
+  const name = stem ?? freshName(model, components[0]?.parent ?? "", "component");
+  const set = wrap(tx, model, components, { ...SET_LOOK, name }, GAP);
+  const used = new Set<string>();
+  for (const { id, name: full } of model.children(set)) {
+    const value = unused((stem ? full.split("/").slice(1).join("/").trim() : full) || "Default", used);
+    used.add(value);
+    if (!full.includes("=")) tx.set(id, { name: variantName([[FIRST_PROPERTY, value]]) });
+  }
+  return set;
+}
+
+/** Copies a variant, or a set's last, to the bottom of the set. A lone component gets a set first. */
+export function addVariant(editor: Editor, chosen: Layer): void {
   const { model } = editor;
-  const [chosen] = editor.selected;
-  if (!chosen) return;
-  asOneStep(editor, () => {
-    if (chosen.type === "component" && !isVariant(model, chosen)) combineAsVariants(editor);
-    const set = chosen.type === "componentSet" ? chosen : model.ancestors(chosen.id)[0];
+  let made = "";
+  editor.edit((tx) => {
+    const set = setOf(model, chosen) ?? model.layer(combine(tx, model, [chosen]));
     const variants = set ? variantsIn(model, set.id) : [];
     const source = variants.find(({ id }) => id === chosen.id) ?? variants.at(-1);
-    if (set?.type !== "componentSet" || !source) return;
+    if (!set || !source) return;
     const choices = new Map(choicesOf(source));
     const [property = FIRST_PROPERTY] = choices.keys();
     choices.set(property, unused(`Variant ${variants.length + 1}`, propertiesOf(variants).get(property)));
     const y = Math.max(...variants.map((each) => each.y + each.height)) + GAP;
-    let made = "";
-    editor.edit((tx) => {
-      made = copy(tx, editor, source.id, set.id);
-      tx.set(made, { name: variantName(choices), y });
-      tx.set(set.id, { height: Math.max(set.height, y + source.height + GAP) });
-    });
-    editor.select([made]);
+    made = copy(tx, editor, source.id, set.id);
+    tx.set(made, { name: variantName(choices), y });
+    tx.set(set.id, { height: Math.max(set.height, y + source.height + GAP) });
   });
+  if (made) editor.select([made]);
+}
+
+/** Rewrites the names of a set's variants, or of one. */
+export function changeChoices(
+  editor: Editor,
+  layer: Layer,
+  change: (choices: [property: string, value: string][]) => [string, string][],
+): void {
+  const { model } = editor;
+  editor.edit((tx) => {
+    const variants = layer.type === "componentSet" ? variantsIn(model, layer.id) : model.layers([layer.id]);
+    for (const variant of variants)
+      tx.set(variant.id, { name: variantName(change([...choicesOf(variant)])) });
+  });
+}
+
+/** The layer itself if it is a set, or else the one that holds it. */
+export function setOf(model: Model, layer: Layer): Layer | undefined {
+  return [layer, model.layer(layer.parent)].find((each) => each?.type === "componentSet");
 }
 
 export function variantsIn(model: Model, set: string): Layer[] {
@@ -155,11 +175,37 @@ function show(editor: Editor, id: string): void {
   editor.zoomToFit(editor.selected, 1);
 }
 
-/** Gives the new frame around the selection, unless the edit failed. */
-function wrap(editor: Editor): Layer | undefined {
-  const before = editor.state.selection;
-  group(editor, "frame");
-  return editor.selected.find(({ id }) => !before.includes(id));
+/** Makes a layer around these, in the place of the frontmost. */
+function wrap(
+  tx: Transaction,
+  model: Model,
+  held: readonly Layer[],
+  props: PropsInput,
+  margin: number,
+): string {
+  const layers = model.inPaintOrder(held);
+  const { id: front = "", parent = "" } = layers.at(-1) ?? {};
+  const toParent = invert(model.toPage(parent));
+  const { x, y, width, height } = around(
+    layers.flatMap((layer) =>
+      corners({ box: model.box(layer), matrix: multiply(toParent, model.toPage(layer.id)) }),
+    ),
+  );
+  const wrapper = tx.create({
+    parent,
+    index: model.childIds(parent).indexOf(front) + 1,
+    props: {
+      ...props,
+      x: round(x - margin),
+      y: round(y - margin),
+      width: round(width + 2 * margin),
+      height: round(height + 2 * margin),
+    },
+  });
+  for (const layer of layers) reparent(tx, model, layer, wrapper);
+  for (const left of model.layers([...new Set(layers.map((layer) => layer.parent))]))
+    if (left.type === "group" && !model.hasChildren(left.id)) tx.delete(left.id);
+  return wrapper;
 }
 
 function copy(tx: Transaction, editor: Editor, id: string, parent: string): string {
@@ -168,22 +214,8 @@ function copy(tx: Transaction, editor: Editor, id: string, parent: string): stri
   return made;
 }
 
-function unused(wanted: string, used: ReadonlySet<string> | undefined): string {
+export function unused(wanted: string, used: ReadonlySet<string> | undefined): string {
   let name = wanted;
   for (let count = 2; used?.has(name); count++) name = `${wanted} ${count}`;
   return name;
-}
-
-let stepping = false;
-
-/** Gestures do not nest, so only the outermost call opens one. */
-function asOneStep({ file }: Editor, run: () => void): void {
-  const gesture = stepping ? undefined : file.gesture();
-  stepping = true;
-  try {
-    run();
-  } finally {
-    stepping = !gesture;
-    gesture?.end();
-  }
 }

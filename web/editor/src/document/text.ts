@@ -16,15 +16,25 @@ export interface Typography {
 
 export const BUNDLED_FONT = "Inter Variable";
 
+/** What files call the bundled font. */
+export const DEFAULT_FAMILY = "Inter";
+const LONGEST_FAMILY = 200;
+
+/** Safe to put in quotes in CSS. */
+export function familyOf(props: Fields): string {
+  const family = asString(props.fontFamily).slice(0, LONGEST_FAMILY);
+  return family.replace(/["\\\p{C}]/gu, "") || DEFAULT_FAMILY;
+}
+
 export function readTypography(props: Fields): Typography {
   const fontSize = asNumber(props.fontSize, 12, 1, 4096);
   const length = (stored: unknown, fallback: number): number => {
     const { value, unit } = asFields(stored);
     return typeof value === "number" ? asNumber(value) * (unit === "em" ? fontSize : 1) : fallback;
   };
-  const family = asString(props.fontFamily).replace(/[^\p{L}\p{N} _-]/gu, "");
+  const family = familyOf(props);
   return {
-    fontFamily: `${family && family !== "Inter" ? `"${family}", ` : ""}"${BUNDLED_FONT}", sans-serif`,
+    fontFamily: `${family !== DEFAULT_FAMILY ? `"${family}", ` : ""}"${BUNDLED_FONT}", sans-serif`,
     fontSize,
     fontWeight: Math.round(asNumber(props.fontWeight, 400, 100, 900) / 100) * 100,
     italic: /italic|oblique/i.test(asString(props.fontStyle)),

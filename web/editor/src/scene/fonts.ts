@@ -1,6 +1,7 @@
 import type { ArtelFile } from "@artel/client";
 import { create } from "zustand";
 import { api } from "../api";
+import { DEFAULT_FAMILY } from "../document/text";
 import { openCache } from "./images";
 
 interface TeamFont {
@@ -11,11 +12,18 @@ interface TeamFont {
 }
 
 const RETRY_MS = 15_000;
-const families = create<readonly string[]>(() => []);
+/** Text in an unknown family has the list read again, as a colleague may just have uploaded it. */
+const RELIST_MS = 500;
+const families = create<readonly string[] | undefined>(() => undefined);
+const readers = new Set<() => Promise<void>>();
 
-/** The font families of the open file's team. */
-export function useTeamFonts(): readonly string[] {
+/** The font families of the open file's team, once they are known. */
+export function useTeamFonts(): readonly string[] | undefined {
   return families();
+}
+
+export async function refreshTeamFonts(): Promise<void> {
+  await Promise.all([...readers].map((read) => read()));
 }
 
 /** The team's fonts. A family is fetched when text that uses it is first drawn. */
@@ -24,20 +32,42 @@ export class Fonts {
   readonly #arrived: () => void;
   readonly #signal: AbortSignal;
   readonly #wanted = new Set<string>();
+  readonly #requested = new Set<string>();
   #listed: readonly TeamFont[] = [];
+  #timer: number | undefined;
 
   constructor(file: ArtelFile, arrived: () => void, signal: AbortSignal) {
     this.#file = file;
     this.#arrived = arrived;
     this.#signal = signal;
-    signal.addEventListener("abort", () => families.setState([], true));
+    const read = (): Promise<void> => this.#list();
+    readers.add(read);
+    signal.addEventListener("abort", () => {
+      readers.delete(read);
+      families.setState(undefined, true);
+    });
     void this.#list();
   }
 
   want(family: string): void {
     if (this.#wanted.has(family)) return;
     this.#wanted.add(family);
-    for (const font of this.#listed) if (font.family === family) void this.#load(font);
+    this.#loadWanted();
+    const known = !family || family === DEFAULT_FAMILY || this.#listed.some((font) => font.family === family);
+    if (!known) this.#listIn(RELIST_MS);
+  }
+
+  #listIn(delay: number): void {
+    clearTimeout(this.#timer);
+    this.#timer = window.setTimeout(() => this.#signal.aborted || this.#list(), delay);
+  }
+
+  #loadWanted(): void {
+    for (const font of this.#listed) {
+      if (!this.#wanted.has(font.family) || this.#requested.has(font.hash)) continue;
+      this.#requested.add(font.hash);
+      void this.#load(font);
+    }
   }
 
   async #list(): Promise<void> {
@@ -53,12 +83,12 @@ export class Fonts {
         .catch(() => undefined);
     if (this.#signal.aborted) return;
     if (!fonts) {
-      setTimeout(() => this.#signal.aborted || this.#list(), RETRY_MS);
+      this.#listIn(RETRY_MS);
       return;
     }
     this.#listed = fonts;
     families.setState([...new Set(fonts.map(({ family }) => family))].sort(), true);
-    for (const font of fonts) if (this.#wanted.has(font.family)) void this.#load(font);
+    this.#loadWanted();
   }
 
   async #load(font: TeamFont): Promise<void> {

@@ -5,17 +5,23 @@ import type { ReactNode } from "react";
 interface DialogProps {
   title: string;
   wide?: boolean;
+  narrow?: boolean;
   onClose(): void;
   children: ReactNode;
 }
 
 /** Open for as long as it is rendered. */
-export function Dialog({ title, wide, onClose, children }: DialogProps): ReactNode {
+export function Dialog({ title, wide, narrow, onClose, children }: DialogProps): ReactNode {
   return (
     <Radix.Root open onOpenChange={onClose}>
       <Radix.Portal>
         <Radix.Overlay className="scrim" />
-        <Radix.Content className="dialog" data-wide={wide || undefined} aria-describedby={undefined}>
+        <Radix.Content
+          className="dialog"
+          data-wide={wide || undefined}
+          data-narrow={narrow || undefined}
+          aria-describedby={undefined}
+        >
           <header>
             <Radix.Title>{title}</Radix.Title>
             <Radix.Close className="icon-button" aria-label="Close">

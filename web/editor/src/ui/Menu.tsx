@@ -1,4 +1,4 @@
-import { Ellipsis } from "lucide-react";
+import { Ellipsis, type LucideIcon } from "lucide-react";
 import { DropdownMenu } from "radix-ui";
 import { type ReactNode, useRef } from "react";
 
@@ -11,11 +11,12 @@ interface MenuProps {
   label: string;
   /** Those that are `false` are left out, and a menu with none is not shown. */
   items: readonly (MenuItem | false)[];
-  /** The button's content, in place of three dots. */
+  icon?: LucideIcon;
+  /** The button's content, in place of the icon. */
   children?: ReactNode;
 }
 
-export function Menu({ label, items, children }: MenuProps): ReactNode {
+export function Menu({ label, items, icon: Icon = Ellipsis, children }: MenuProps): ReactNode {
   const chosen = useRef<MenuItem>(undefined);
   const shown = items.filter((item) => item !== false);
   if (shown.length === 0) return null;
@@ -29,7 +30,7 @@ export function Menu({ label, items, children }: MenuProps): ReactNode {
   return (
     <DropdownMenu.Root modal={false}>
       <DropdownMenu.Trigger className={children ? "button quiet" : "icon-button"} aria-label={label}>
-        {children ?? <Ellipsis />}
+        {children ?? <Icon />}
       </DropdownMenu.Trigger>
       <DropdownMenu.Portal>
         <DropdownMenu.Content

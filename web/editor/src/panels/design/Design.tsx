@@ -1,56 +1,96 @@
 import "./design.css";
-import type { ReactNode } from "react";
-import { DEFAULT_BACKGROUND } from "../../document/layer";
-import { asColor } from "../../document/values";
-import { useCanEdit, useEditor, useEditorState, useRevision } from "../../editor/context";
-import { ColorField } from "./ColorField";
-import { Appearance, Geometry } from "./Geometry";
-import { Paints, StrokeOptions } from "./Paints";
-import { Section } from "./shared";
+import type { Gesture } from "@artel/client";
+import { memo, type PointerEvent, type ReactNode, useEffect, useRef } from "react";
+import { shallow } from "zustand/shallow";
+import { ComponentSection } from "../../components/ComponentSection";
+import type { Layer } from "../../document/layer";
+import { useCanEdit, useEditor, useEditorState } from "../../editor/context";
+import { AlignButtons } from "../AlignButtons";
+import { Appearance } from "./Appearance";
+import { Effects } from "./Effects";
+import { Geometry } from "./Geometry";
+import { PageDesign } from "./PageDesign";
+import { Paints } from "./Paints";
+import type { SectionProps } from "./shared";
 import { Typography } from "./Typography";
 
+/** With more layers than this, even their position waits for the end of a drag. */
+const MOST_FOLLOWED = 200;
+
 export function Design(): ReactNode {
-  const { model } = useEditor();
   const canEdit = useCanEdit();
   const selection = useEditorState((state) => state.selection);
-  useRevision();
-  const layers = model.layers(selection);
-  const texts = layers.filter(({ type }) => type === "text");
-  // A group has no paint of its own, so recolouring it recolours what it holds.
-  const open = (found: typeof layers): typeof layers =>
-    found.flatMap((layer) => (layer.type === "group" ? open(model.children(layer.id)) : layer));
-  const painted = open(layers);
-  const filled = painted.filter(({ type }) => type !== "line");
-  const stroked = painted.filter(({ type }) => type !== "text");
+  const beginDrag = useDragGesture();
   return (
     // The key drops what was typed for another selection.
-    <fieldset key={selection.join()} className="design" disabled={!canEdit}>
-      {layers.length === 0 && <PageDesign />}
-      {layers.length > 0 && <Geometry layers={layers} />}
-      {layers.length > 0 && <Appearance layers={layers} />}
-      {texts.length > 0 && <Typography layers={texts} />}
-      {filled.length > 0 && <Paints layers={filled} kind="fills" />}
-      {stroked.length > 0 && (
-        <Paints layers={stroked} kind="strokes">
-          <StrokeOptions layers={stroked} />
-        </Paints>
+    <fieldset key={selection.join()} className="design" disabled={!canEdit} onPointerDownCapture={beginDrag}>
+      {selection.length === 0 ? (
+        <PageDesign />
+      ) : (
+        <>
+          <ComponentSection />
+          <AlignButtons />
+          <LiveGeometry />
+          <Looks />
+        </>
       )}
     </fieldset>
   );
 }
 
-function PageDesign(): ReactNode {
-  const editor = useEditor();
-  const page = useEditorState((state) => state.page);
-  return (
-    <Section title="Page">
-      <div className="design-row">
-        <ColorField
-          label="Background"
-          color={asColor(editor.model.layer(page)?.props.background, DEFAULT_BACKGROUND)}
-          onChange={(background) => editor.edit((tx) => tx.set(page, { background }))}
-        />
-      </div>
-    </Section>
-  );
+/** A drag that begins on a control marked `data-drags`, in a flyout too, is one undo step. */
+function useDragGesture(): (event: PointerEvent) => void {
+  const { file } = useEditor();
+  const gesture = useRef<Gesture>(undefined);
+  useEffect(() => {
+    const stop = new AbortController();
+    const end = (): void => {
+      gesture.current?.end();
+      gesture.current = undefined;
+    };
+    for (const name of ["pointerup", "pointercancel"])
+      window.addEventListener(name, end, { signal: stop.signal });
+    return () => {
+      stop.abort();
+      end();
+    };
+  }, []);
+  return ({ target }) => {
+    if (target instanceof Element && target.closest("[data-drags]")) gesture.current ??= file.gesture();
+  };
 }
+
+function LiveGeometry(): ReactNode {
+  const editor = useEditor();
+  useEditorState(({ dragging, selection, revision }) =>
+    dragging && selection.length > MOST_FOLLOWED ? -1 : revision,
+  );
+  return editor.selected.length > 0 && <Geometry layers={editor.selected} />;
+}
+
+/** These rest during a drag, which changes none of what they show. */
+function Looks(): ReactNode {
+  const { model, selected } = useEditor();
+  useEditorState((state) => (state.dragging ? -1 : state.revision));
+  // A group has no paint of its own, so recolouring it recolours what it holds.
+  const open = (found: readonly Layer[]): Layer[] =>
+    found.flatMap((layer) => (layer.type === "group" ? open(model.layers(model.childIds(layer.id))) : layer));
+  return selected.length > 0 && <LookSections layers={selected} painted={open(selected)} />;
+}
+
+const LookSections = memo(
+  function LookSections({ layers, painted }: SectionProps & { painted: readonly Layer[] }): ReactNode {
+    const texts = painted.filter(({ type }) => type === "text");
+    const filled = painted.filter(({ type }) => type !== "line");
+    return (
+      <>
+        <Appearance layers={layers} />
+        {texts.length > 0 && <Typography layers={texts} />}
+        {filled.length > 0 && <Paints layers={filled} kind="fills" />}
+        {painted.length > 0 && <Paints layers={painted} kind="strokes" />}
+        <Effects layers={layers} />
+      </>
+    );
+  },
+  (a, b) => shallow(a.layers, b.layers) && shallow(a.painted, b.painted),
+);

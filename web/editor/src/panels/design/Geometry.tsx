@@ -1,13 +1,13 @@
-import { Contrast, RotateCw, Scan } from "lucide-react";
+import { RotateCw } from "lucide-react";
 import type { ReactNode } from "react";
-import { setLook, setOutline } from "../../actions/style";
+import { setLook } from "../../actions/style";
 import { hold, moveTo, rotateTo, scale, scalingOf } from "../../actions/transform";
 import { apply, type Point } from "../../document/geometry";
+import { isInner } from "../../document/inner";
 import { isFrame, type Layer } from "../../document/layer";
 import type { Model } from "../../document/model";
-import { asNumber } from "../../document/values";
 import { useEditor } from "../../editor/context";
-import { NumberField } from "../../ui/Field";
+import { Check, NumberField } from "../../ui/Field";
 import { common, editEach, Section, type SectionProps } from "./shared";
 
 /** Positions are shown in the nearest frame or the page: a group is no place of its own. */
@@ -31,10 +31,13 @@ function positionOf(model: Model, layer: Layer): Point {
 export function Geometry({ layers }: SectionProps): ReactNode {
   const editor = useEditor();
   const { model } = editor;
+  // Inside an instance, places and sizes are the component's.
+  const fixed = layers.some(({ id }) => isInner(id));
   const position = (axis: "x" | "y"): ReactNode => (
     <NumberField
       label={axis.toUpperCase()}
       prefix={axis.toUpperCase()}
+      disabled={fixed}
       value={common(layers, (layer) => positionOf(model, layer)[axis])}
       onCommit={(value) =>
         editEach(editor, layers, (tx, layer) => {
@@ -52,6 +55,7 @@ export function Geometry({ layers }: SectionProps): ReactNode {
       label={label}
       prefix={label[0]}
       min={0.01}
+      disabled={fixed}
       value={common(layers, (layer) => model.box(layer)[side])}
       onCommit={(value) =>
         editEach(editor, layers, (tx, layer) => {
@@ -65,7 +69,7 @@ export function Geometry({ layers }: SectionProps): ReactNode {
       }
     />
   );
-  const frames = layers.filter(isFrame);
+  const frames = layers.filter((layer) => isFrame(layer) || layer.type === "instance");
   return (
     <Section title="Layout">
       <div className="design-grid">
@@ -77,57 +81,16 @@ export function Geometry({ layers }: SectionProps): ReactNode {
           label="Rotation"
           prefix={<RotateCw />}
           unit="°"
+          disabled={fixed}
           value={common(layers, (layer) => layer.rotation)}
           onCommit={(value) => editEach(editor, layers, (tx, layer) => rotateTo(tx, model, layer, value))}
         />
         {frames.length > 0 && (
-          <label className="check">
-            <input
-              type="checkbox"
-              checked={frames.every((frame) => frame.clip)}
-              onChange={({ target }) =>
-                editEach(editor, frames, (tx, { id }) => tx.set(id, { clip: target.checked || undefined }))
-              }
-            />
-            Clip content
-          </label>
-        )}
-      </div>
-    </Section>
-  );
-}
-
-export function Appearance({ layers }: SectionProps): ReactNode {
-  const editor = useEditor();
-  const cornered = layers.filter((layer) => isFrame(layer) || layer.type === "rectangle");
-  return (
-    <Section title="Appearance">
-      <div className="design-grid">
-        <NumberField
-          label="Opacity"
-          prefix={<Contrast />}
-          unit="%"
-          min={0}
-          max={100}
-          value={common(layers, (layer) => layer.opacity * 100)}
-          onCommit={(value) =>
-            editEach(editor, layers, (tx, layer) =>
-              setLook(tx, layer, { opacity: value < 100 ? value / 100 : undefined }),
-            )
-          }
-        />
-        {cornered.length > 0 && (
-          <NumberField
-            label="Corner radius"
-            prefix={<Scan />}
-            min={0}
-            value={common(cornered, ({ props }) =>
-              Array.isArray(props.cornerRadius) ? undefined : asNumber(props.cornerRadius),
-            )}
-            onCommit={(value) =>
-              editEach(editor, cornered, (tx, layer) =>
-                setOutline(tx, layer, { cornerRadius: value || undefined }),
-              )
+          <Check
+            label="Clip content"
+            value={common(frames, ({ clip }) => clip)}
+            onCommit={(clip) =>
+              editEach(editor, frames, (tx, layer) => setLook(tx, layer, { clip: clip || undefined }))
             }
           />
         )}

@@ -1,111 +1,57 @@
 import type { PropsInput } from "@artel/client";
-import { Eye, EyeOff, Menu, Minus, Plus } from "lucide-react";
+import { Menu, Plus, SlidersHorizontal } from "lucide-react";
 import type { ReactNode } from "react";
 import { setOutline, setPaints } from "../../actions/style";
-import { asChoice, asColor, asFields, asList, asNumber, asString, type Fields } from "../../document/values";
+import { StyledSection } from "../../components/StyledSection";
+import { asChoice, asList, asNumber, asString } from "../../document/values";
 import { useEditor } from "../../editor/context";
 import { NumberField, Select } from "../../ui/Field";
 import { IconButton } from "../../ui/IconButton";
-import { ColorField } from "./ColorField";
-import { common, editEach, Section, type SectionProps } from "./shared";
-
-interface PaintsProps extends SectionProps {
-  kind: "fills" | "strokes";
-  /** Shown below the paints, if there are any. */
-  children?: ReactNode;
-}
+import { FURTHER_PAINT, PaintList } from "./PaintList";
+import { common, editEach, Flyout, type SectionProps, type Update } from "./shared";
 
 const KINDS = {
-  fills: { title: "Fill", first: { type: "solid", color: "#d9d9d9" } },
-  strokes: { title: "Stroke", first: { type: "solid", color: "#000000" } },
-};
-const FURTHER = { type: "solid", color: "#000000", opacity: 0.2 };
-const MOST_LISTED = 32;
+  fills: { title: "Fill", link: "fillStyle", first: { type: "solid", color: "#d9d9d9" } },
+  strokes: { title: "Stroke", link: "strokeStyle", first: { type: "solid", color: "#000000" } },
+} as const;
 
-export function Paints({ layers, kind, children }: PaintsProps): ReactNode {
+export function Paints({ layers, kind }: SectionProps & { kind: "fills" | "strokes" }): ReactNode {
   const editor = useEditor();
-  const { title, first } = KINDS[kind];
+  const { title, link, first } = KINDS[kind];
   const paints = common(layers, ({ props }) => asList(props[kind]));
-  const write = (change: (paints: readonly unknown[]) => readonly unknown[]): void =>
+  const update: Update<readonly unknown[]> = (change) =>
     editEach(editor, layers, (tx, layer) => setPaints(tx, layer, kind, change(asList(layer.props[kind]))));
-  const add = (): void => write((now) => (paints?.length ? [...now, FURTHER] : [first]));
-  const rows = (paints ?? [])
-    .slice(0, MOST_LISTED)
-    .map((paint, place) => ({ paint: asFields(paint), place }));
-
+  const add = (): void => update((now) => (paints?.length ? [...now, FURTHER_PAINT] : [first]));
   return (
-    <Section
-      title={title}
+    <StyledSection
+      {...{ title, link, layers }}
       action={<IconButton icon={Plus} label={`Add ${title.toLowerCase()}`} onClick={add} />}
+      footer={kind === "strokes" && paints?.length !== 0 && <StrokeOptions layers={layers} />}
     >
       {!paints && <p className="hint">Mixed. Click + to replace them all.</p>}
-      {rows.reverse().map(({ paint, place }) => (
-        <PaintRow
-          key={place}
-          title={title}
-          paint={paint}
-          onChange={(fields) =>
-            write((now) => now.map((each, at) => (at === place ? { ...asFields(each), ...fields } : each)))
-          }
-          onRemove={() => write((now) => now.toSpliced(place, 1))}
-        />
-      ))}
-      {paints?.length !== 0 && children}
-    </Section>
+      <PaintList name={title} paints={paints} update={update} />
+    </StyledSection>
   );
 }
 
-interface PaintRowProps {
-  title: string;
-  paint: Fields;
-  onChange(fields: PropsInput): void;
-  onRemove(): void;
-}
-
-function PaintRow({ title, paint, onChange, onRemove }: PaintRowProps): ReactNode {
-  const hidden = paint.hidden === true;
-  const stops = asList(paint.stops).map((stop) => asColor(asFields(stop).color, "#00000000"));
-  return (
-    <div className="design-row paint" data-hidden={hidden || undefined}>
-      {paint.type === "solid" ? (
-        <ColorField
-          label={`${title} colour`}
-          color={asColor(paint.color, "#000000")}
-          onChange={(color) => onChange({ color })}
-        />
-      ) : (
-        <div className="color-field">
-          <span
-            className="swatch"
-            style={{ backgroundImage: stops.length > 1 ? `linear-gradient(${stops.join()})` : undefined }}
-          />
-          <span className="paint-type">{asString(paint.type, "unknown")}</span>
-        </div>
-      )}
-      <NumberField
-        label={`${title} opacity`}
-        unit="%"
-        min={0}
-        max={100}
-        value={asNumber(paint.opacity, 1, 0, 1) * 100}
-        onCommit={(value) => onChange({ opacity: value < 100 ? value / 100 : undefined })}
-      />
-      <IconButton
-        icon={hidden ? EyeOff : Eye}
-        label={`${hidden ? "Show" : "Hide"} ${title.toLowerCase()}`}
-        onClick={() => onChange({ hidden: !hidden || undefined })}
-      />
-      <IconButton icon={Minus} label={`Remove ${title.toLowerCase()}`} onClick={onRemove} />
-    </div>
-  );
-}
-
-export function StrokeOptions({ layers }: SectionProps): ReactNode {
+function StrokeOptions({ layers }: SectionProps): ReactNode {
   const editor = useEditor();
   const write = (props: PropsInput): void =>
     editEach(editor, layers, (tx, layer) => setOutline(tx, layer, props));
+  const choice = (key: string, label: string, usual: string, options: Record<string, string>): ReactNode => (
+    <Select
+      {...{ label, options }}
+      value={common(layers, ({ props }) => asString(props[key], usual))}
+      onCommit={(value) => write({ [key]: value === usual ? undefined : value })}
+    />
+  );
+  const [dash, gap] = [0, 1].map((at) =>
+    common(layers, ({ props }) => asNumber(asList(props.strokeDash)[at] ?? asList(props.strokeDash)[0])),
+  );
+  const setDash = (length = 0, space = 0): void =>
+    write({ strokeDash: length > 0 ? [length, space || length] : undefined });
   return (
-    <div className="design-grid">
+    <div className="design-row list-row">
       <Select
         label="Stroke position"
         options={{ inside: "Inside", center: "Centre", outside: "Outside" }}
@@ -120,6 +66,34 @@ export function StrokeOptions({ layers }: SectionProps): ReactNode {
         value={common(layers, ({ props }) => asNumber(props.strokeWidth, 1))}
         onCommit={(value) => write({ strokeWidth: value === 1 ? undefined : value })}
       />
+      <Flyout
+        title="Stroke settings"
+        trigger={<IconButton icon={SlidersHorizontal} label="Stroke settings" />}
+      >
+        <div className="design-form">
+          <span>Dash</span>
+          <NumberField
+            label="Dash"
+            min={0}
+            max={1000}
+            value={dash}
+            onCommit={(value) => setDash(value, gap)}
+          />
+          <span>Gap</span>
+          <NumberField
+            label="Gap"
+            min={0}
+            max={1000}
+            disabled={!dash}
+            value={gap}
+            onCommit={(value) => setDash(dash, value)}
+          />
+          <span>Ends</span>
+          {choice("strokeCap", "Ends", "none", { none: "None", round: "Round", square: "Square" })}
+          <span>Joins</span>
+          {choice("strokeJoin", "Joins", "miter", { miter: "Mitre", round: "Round", bevel: "Bevel" })}
+        </div>
+      </Flyout>
     </div>
   );
 }

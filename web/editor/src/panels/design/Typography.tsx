@@ -1,81 +1,86 @@
 import type { PropsInput } from "@artel/client";
-import { ALargeSmall, TextAlignCenter, TextAlignEnd, TextAlignStart, UnfoldVertical } from "lucide-react";
+import {
+  AlignVerticalJustifyCenter,
+  ArrowDownToLine,
+  ArrowUpToLine,
+  TextAlignCenter,
+  TextAlignEnd,
+  TextAlignJustify,
+  TextAlignStart,
+} from "lucide-react";
 import type { ReactNode } from "react";
 import { setText } from "../../actions/style";
-import { type Typography as Look, readTypography } from "../../document/text";
-import { asString } from "../../document/values";
+import { StyledSection } from "../../components/StyledSection";
+import { familyOf, readTypography } from "../../document/text";
+import type { Fields } from "../../document/values";
 import { useEditor } from "../../editor/context";
-import { Field, NumberField, Select } from "../../ui/Field";
-import { IconButton } from "../../ui/IconButton";
-import { common, editEach, Section, type SectionProps } from "./shared";
+import { Select } from "../../ui/Field";
+import { FontFields } from "./FontFields";
+import { MissingFonts } from "./FontPicker";
+import { common, editEach, type SectionProps, Segments } from "./shared";
 
-const WEIGHTS: Record<string, string> = {
-  100: "Thin",
-  200: "Extra Light",
-  300: "Light",
-  400: "Regular",
-  500: "Medium",
-  600: "Semi Bold",
-  700: "Bold",
-  800: "Extra Bold",
-  900: "Black",
-};
-const ALIGNS = { left: TextAlignStart, center: TextAlignCenter, right: TextAlignEnd };
+const ALIGNS = {
+  left: ["Align text left", TextAlignStart],
+  center: ["Centre text", TextAlignCenter],
+  right: ["Align text right", TextAlignEnd],
+  justify: ["Justify text", TextAlignJustify],
+} as const;
+const VERTICAL_ALIGNS = {
+  top: ["Text at the top", ArrowUpToLine],
+  middle: ["Text in the middle", AlignVerticalJustifyCenter],
+  bottom: ["Text at the bottom", ArrowDownToLine],
+} as const;
+const RESIZING = { autoWidth: "Auto width", autoHeight: "Auto height", fixed: "Fixed size" };
 
 export function Typography({ layers }: SectionProps): ReactNode {
   const editor = useEditor();
-  const read = <Key extends keyof Look>(key: Key): Look[Key] | undefined =>
-    common(layers, ({ props }) => readTypography(props)[key]);
-  const write = (props: PropsInput): void =>
-    editEach(editor, layers, (tx, layer) => setText(tx, layer, props));
-  return (
-    <Section title="Typography">
-      <div className="design-row">
-        <Field
-          label="Font"
-          value={common(layers, ({ props }) => asString(props.fontFamily, "Inter"))}
-          onCommit={(name) => name.trim() && write({ fontFamily: name.trim() })}
+  const texts = layers.map(({ props }) => props);
+  const write = (change: (now: Fields) => PropsInput, to = layers): void =>
+    editEach(editor, to, (tx, layer) => setText(tx, layer, change(layer.props)));
+  const footer = (
+    <>
+      <div className="design-grid">
+        <Segments
+          options={ALIGNS}
+          value={common(texts, (props) => readTypography(props).textAlign)}
+          onCommit={(textAlign) => write(() => ({ textAlign }))}
+        />
+        <Segments
+          options={VERTICAL_ALIGNS}
+          value={common(texts, (props) => readTypography(props).verticalAlign)}
+          onCommit={(verticalAlign) => write(() => ({ verticalAlign }))}
         />
       </div>
-      <div className="design-grid">
+      <div className="design-row">
         <Select
-          label="Font weight"
-          options={WEIGHTS}
-          value={read("fontWeight")?.toString()}
-          onCommit={(weight) =>
-            write({
-              fontWeight: Number(weight),
-              fontStyle: `${WEIGHTS[weight]}${read("italic") ? " Italic" : ""}`,
-            })
+          label="Resizing"
+          options={RESIZING}
+          value={common(
+            texts,
+            (props) => ["autoWidth", "autoHeight"].find((key) => props[key] === true) ?? "fixed",
+          )}
+          onCommit={(mode) =>
+            write(() => ({
+              autoWidth: mode === "autoWidth" || undefined,
+              autoHeight: mode === "autoHeight" || undefined,
+            }))
           }
         />
-        <NumberField
-          label="Font size"
-          prefix={<ALargeSmall />}
-          min={1}
-          max={4096}
-          value={read("fontSize")}
-          onCommit={(fontSize) => write({ fontSize })}
-        />
-        <NumberField
-          label="Line height"
-          prefix={<UnfoldVertical />}
-          min={1}
-          value={read("lineHeight")}
-          onCommit={(value) => write({ lineHeight: { value, unit: "px" } })}
-        />
-        <div className="segments">
-          {Object.entries(ALIGNS).map(([textAlign, icon]) => (
-            <IconButton
-              key={textAlign}
-              icon={icon}
-              label={`Align ${textAlign}`}
-              aria-pressed={read("textAlign") === textAlign}
-              onClick={() => write({ textAlign })}
-            />
-          ))}
-        </div>
       </div>
-    </Section>
+      <MissingFonts
+        families={texts.map(familyOf)}
+        onReplace={(missing, fontFamily) =>
+          write(
+            () => ({ fontFamily }),
+            layers.filter(({ props }) => familyOf(props) === missing),
+          )
+        }
+      />
+    </>
+  );
+  return (
+    <StyledSection title="Typography" link="textStyle" layers={layers} footer={footer}>
+      <FontFields texts={texts} write={write} />
+    </StyledSection>
   );
 }

@@ -1,15 +1,25 @@
 import type { Transaction } from "@artel/client";
-import type { ReactNode } from "react";
+import { type LucideIcon, X } from "lucide-react";
+import { Popover } from "radix-ui";
+import { type ReactNode, useRef, useState } from "react";
 import type { Layer } from "../../document/layer";
+import { asFields, asList, type Fields } from "../../document/values";
 import type { Editor } from "../../editor/editor";
+import { IconButton } from "../../ui/IconButton";
 
 export interface SectionProps {
   layers: readonly Layer[];
 }
 
-/** The value that all layers have, or undefined where they differ. */
-export function common<T>(layers: readonly Layer[], read: (layer: Layer) => T): T | undefined {
-  const [first, ...others] = layers.map(read);
+/** Applied to a value as it is by then, so that a colleague's change to another part of it stands. */
+export type Update<T> = (change: (now: T) => T) => void;
+
+const MOST_LISTED = 32;
+const FLYOUT_GAP = 8;
+
+/** The value that all have, or undefined where they differ. */
+export function common<Item, T>(items: readonly Item[], read: (item: Item) => T): T | undefined {
+  const [first, ...others] = items.map(read);
   const text = JSON.stringify(first);
   return others.every((value) => value === first || JSON.stringify(value) === text) ? first : undefined;
 }
@@ -25,15 +35,33 @@ export function editEach(
   });
 }
 
-export function Section({
-  title,
-  action,
-  children,
-}: {
+export interface ListRow {
+  item: Fields;
+  onChange(fields: Fields): void;
+  onRemove(): void;
+}
+
+/** The rows of a list of paints or effects, front to back. */
+export function rowsOf(list: unknown, update: Update<readonly unknown[]>): (ListRow & { place: number })[] {
+  return asList(list)
+    .slice(0, MOST_LISTED)
+    .map((item, place) => ({
+      place,
+      item: asFields(item),
+      onChange: (fields: Fields) =>
+        update((now) => now.map((each, at) => (at === place ? { ...asFields(each), ...fields } : each))),
+      onRemove: () => update((now) => now.toSpliced(place, 1)),
+    }))
+    .reverse();
+}
+
+interface SectionFrameProps {
   title: string;
   action?: ReactNode;
-  children: ReactNode;
-}): ReactNode {
+  children?: ReactNode;
+}
+
+export function Section({ title, action, children }: SectionFrameProps): ReactNode {
   return (
     <section className="design-section" aria-label={title}>
       <header className="section-header">
@@ -42,5 +70,77 @@ export function Section({
       </header>
       {children}
     </section>
+  );
+}
+
+interface FlyoutProps {
+  title: string;
+  /** A button. */
+  trigger: ReactNode;
+  children: ReactNode | ((close: () => void) => ReactNode);
+}
+
+/** A popover that opens beside the panel, so that it covers none of the fields. */
+export function Flyout({ title, trigger, children }: FlyoutProps): ReactNode {
+  const button = useRef<HTMLButtonElement>(null);
+  const [offset, setOffset] = useState<number>();
+  const toggle = (open: boolean): void => {
+    const left = (element: Element | null | undefined): number => element?.getBoundingClientRect().left ?? 0;
+    const panel = button.current?.closest(".design, [role=dialog]");
+    setOffset(open ? left(button.current) - left(panel) + FLYOUT_GAP : undefined);
+  };
+  return (
+    <Popover.Root open={offset !== undefined} onOpenChange={toggle}>
+      <Popover.Trigger ref={button} asChild>
+        {trigger}
+      </Popover.Trigger>
+      <Popover.Portal>
+        <Popover.Content
+          className="popover flyout"
+          aria-label={title}
+          side="left"
+          align="start"
+          alignOffset={-8}
+          sideOffset={offset}
+          collisionPadding={8}
+          onOpenAutoFocus={(event) => {
+            // On a button, the focus would bring up its tooltip, which would take the first Escape.
+            event.preventDefault();
+            const content = event.target as HTMLElement;
+            (content.querySelector<HTMLElement>("[type=search]") ?? content).focus();
+          }}
+        >
+          <header className="section-header">
+            <h2>{title}</h2>
+            <Popover.Close className="icon-button" aria-label="Close">
+              <X />
+            </Popover.Close>
+          </header>
+          {typeof children === "function" ? children(() => toggle(false)) : children}
+        </Popover.Content>
+      </Popover.Portal>
+    </Popover.Root>
+  );
+}
+
+interface SegmentsProps<T extends string> {
+  value: string | undefined;
+  options: Record<T, readonly [label: string, icon: LucideIcon]>;
+  onCommit(value: T): void;
+}
+
+export function Segments<T extends string>({ value, options, onCommit }: SegmentsProps<T>): ReactNode {
+  return (
+    <div className="segments">
+      {(Object.keys(options) as T[]).map((option) => (
+        <IconButton
+          key={option}
+          label={options[option][0]}
+          icon={options[option][1]}
+          aria-pressed={value === option}
+          onClick={() => onCommit(option)}
+        />
+      ))}
+    </div>
   );
 }

@@ -1,0 +1,18 @@
+export const BLEND_MODES: Record<string, string> = {
+  normal: "Normal",
+  darken: "Darken",
+  multiply: "Multiply",
+  "color-burn": "Colour burn",
+  lighten: "Lighten",
+  screen: "Screen",
+  "color-dodge": "Colour dodge",
+  overlay: "Overlay",
+  "soft-light": "Soft light",
+  "hard-light": "Hard light",
+  difference: "Difference",
+  exclusion: "Exclusion",
+  hue: "Hue",
+  saturation: "Saturation",
+  color: "Colour",
+  luminosity: "Luminosity",
+};
