@@ -166,7 +166,7 @@ test("a team's files are made, copied, moved, trashed and restored, and a teamma
   await button(ada, "New project").click();
   await answer(ada, "New project", { Name: "Launch" }, "Create");
   await link(ben, "Launch").click();
-  await ben.getByText("No files yet.", { exact: true }).waitFor();
+  await ben.getByText("They show here once an editor adds some.").waitFor();
   expect(await button(ben, "New file").count()).toBe(0);
 
   await button(ada, "New file").click();

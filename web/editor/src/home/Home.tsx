@@ -1,6 +1,7 @@
 import "./files.css";
 import "./home.css";
-import type { ReactNode } from "react";
+import { FileQuestionMark, Trash2, Users } from "lucide-react";
+import { type ReactNode, useEffect } from "react";
 import { Link, Route, Switch } from "wouter";
 import { AccountMenu } from "../account/AccountMenu";
 import { People } from "../account/People";
@@ -10,10 +11,13 @@ import { hasAccount, type User } from "../account/session";
 import { UnsentReminder } from "../account/unsent";
 import { Inbox } from "../comments/Inbox";
 import { SearchBox, SearchResults } from "../history/Search";
+import { HomeLink } from "../ui/Splash";
+import { Empty } from "./Empty";
 import { FileBrowser, GuestFiles } from "./FileBrowser";
 import { Imports } from "./Imports";
 import { Page } from "./Page";
 import { Sidebar } from "./Sidebar";
+import { addStarterOnce } from "./starter";
 import { TeamMembers } from "./TeamMembers";
 import { ProjectPage, TeamPage } from "./TeamPages";
 import { type Team, useTeams } from "./teams";
@@ -22,6 +26,10 @@ import { type Team, useTeams } from "./teams";
 export function Home({ user }: { user: User }): ReactNode {
   const account = hasAccount(user);
   const teams = useTeams(account);
+  const firstRun = needsSetUp(user);
+  useEffect(() => {
+    if (firstRun) void addStarterOnce(user.id);
+  }, [firstRun, user.id]);
   const found = (page: ReactNode): ReactNode => page ?? (teams.status === "loading" ? null : <Missing />);
   const withTeam = (id: string, page: (team: Team) => ReactNode): ReactNode =>
     found(teams.value?.filter((team) => team.id === id).map(page)[0]);
@@ -43,7 +51,7 @@ export function Home({ user }: { user: User }): ReactNode {
       </header>
       {account && <Sidebar user={user} teams={teams} />}
       <main>
-        {needsSetUp(user) && <SetUpPrompt />}
+        {firstRun && <SetUpPrompt />}
         <UnsentReminder user={user.id} />
         <Imports />
         <Switch>
@@ -69,11 +77,24 @@ export function Home({ user }: { user: User }): ReactNode {
               key="shared"
               title="Shared with me"
               filter={{ shared: true }}
-              empty="Nothing has been shared with you yet."
+              empty={{
+                icon: Users,
+                title: "Nothing has been shared with you yet",
+                text: "Files that others invite you to show here.",
+              }}
             />
           </Route>
           <Route path="/trash">
-            <FileBrowser key="trash" title="Trash" filter={{ trashed: true }} empty="The trash is empty." />
+            <FileBrowser
+              key="trash"
+              title="Trash"
+              filter={{ trashed: true }}
+              empty={{
+                icon: Trash2,
+                title: "The trash is empty",
+                text: "Files that are moved here can be restored.",
+              }}
+            />
           </Route>
           <Route path="/teams/:id">
             {({ id }) =>
@@ -97,7 +118,13 @@ export function Home({ user }: { user: User }): ReactNode {
 function Missing(): ReactNode {
   return (
     <Page title="There is no such page">
-      <p className="empty">It does not exist, you have no access to it, or the server cannot be reached.</p>
+      <Empty
+        icon={FileQuestionMark}
+        title="Nothing to show here"
+        text="It does not exist, you have no access to it, or the server cannot be reached."
+      >
+        <HomeLink />
+      </Empty>
     </Page>
   );
 }

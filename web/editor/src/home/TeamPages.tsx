@@ -63,7 +63,7 @@ export function TeamPage({ team, me, onChanged }: TeamPageProps): ReactNode {
       title={name}
       filter={{ team: id }}
       actions={actions}
-      empty="No files yet. A team's files live in its projects."
+      empty={{ icon: Folder, title: "No files yet", text: "A team's files live in its projects." }}
     >
       <ul className="projects" aria-label="Projects">
         {projects.map((project) => (
