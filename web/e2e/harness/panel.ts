@@ -5,7 +5,7 @@ import { expect } from "vitest";
 import { button } from "./screens";
 import type { Spot, Tab } from "./tab";
 
-export function press(tab: Tab, name: string): Promise<void> {
+export function press(tab: Tab, name: string | RegExp): Promise<void> {
   return button(tab.page, name).click();
 }
 

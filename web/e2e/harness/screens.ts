@@ -8,7 +8,7 @@ export const PASSWORD = "correct horse battery";
 
 type Scope = Page | Locator;
 
-export function button(scope: Scope, name: string): Locator {
+export function button(scope: Scope, name: string | RegExp): Locator {
   return scope.getByRole("button", { name, exact: true });
 }
 

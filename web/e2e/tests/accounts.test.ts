@@ -66,7 +66,7 @@ test("signing out sends waiting edits first, closes other tabs, and leaves nothi
   await expectFiles(page, "Other", "card");
   const second = await browser.open(other);
 
-  await choose(button(page, "Account"), "Sign out");
+  await choose(button(page, /^Account: /), "Sign out");
   for (const each of [page, second.page])
     await each.getByRole("heading", { name: "Sign in to Artel" }).waitFor();
   expect((await world.server.objects(file)).map(({ props }) => props.name)).toContain("Ellipse 1");
@@ -95,13 +95,13 @@ test("edits that outlive their sign-in are hidden from the next person, and wait
   await tab.saved();
   expect(await tab.tree()).toBe("");
   await link(page, "Files").click();
-  await choose(button(page, "Account"), "Sign out");
+  await choose(button(page, /^Account: /), "Sign out");
 
   // Without the file, signing out cannot send them, and says so.
   await setActive(true);
   await world.server.api("DELETE", `/files/${file}/members/${ben.id}`);
   await signIn(page, ben.email);
-  await choose(button(page, "Account"), "Sign out");
+  await choose(button(page, /^Account: /), "Sign out");
   await button(dialog(page, "Sign out?"), "Download my edits").waitFor();
   await answer(page, "Sign out?", {}, "Cancel");
 

@@ -46,7 +46,7 @@ async function seedButton(type: string, name: string, [x, y]: Spot, color: strin
 /** Drags a component from the assets panel, so that its middle is at the spot. */
 async function place(tab: Tab, name: string, spot: Spot): Promise<void> {
   await tab.page.getByRole("tab", { name: "Assets" }).click();
-  await button(tab.page.getByRole("region", { name: "Assets" }), name).hover();
+  await tab.page.getByRole("region", { name: "Assets" }).getByRole("button", { name }).hover();
   await tab.page.mouse.down();
   await tab.page.mouse.move(...(await tab.onScreen(spot)), { steps: 4 });
   await tab.page.mouse.up();
@@ -140,7 +140,7 @@ test("overrides survive a change of variant and a swap, and nested instances fol
   await button(dialog(ben.page, "Swap instance"), "Card").click();
   await ben.page.getByText("A component cannot contain an instance of itself.").waitFor();
   await press(ben, "Swap nested instance: Chip");
-  await button(dialog(ben.page, "Swap instance"), "Button").click();
+  await button(dialog(ben.page, "Swap instance"), "Button 2 variants").click();
   await everyoneSees([445, 335], "#ff0000");
   await everyoneSees([105, 335], "#00ffff");
   await press(ben, "Detach instance");
@@ -224,12 +224,12 @@ test("colour and text styles are made, applied, edited for everyone, unlinked an
   await answer(ada.page, "New text style", { Name: "Large", "Font size": "20" }, "Create");
   await ben.click([128, 130], "ControlOrMeta");
   await press(ben, "Choose text style");
-  await press(ben, "Large");
+  await press(ben, /^Large /);
   await expect.poll(() => ada.props("Label")).toMatchObject({ fontSize: 20, height: 24 });
-  await press(ada, "Large");
+  await press(ada, /^Large /);
   await answer(ada.page, "Edit text style", { "Font size": "30" }, "Save");
   await expect.poll(() => ben.props("Label")).toMatchObject({ fontSize: 30, height: 36 });
-  await press(ada, "Large");
+  await press(ada, /^Large /);
   await press(ada, "Delete style");
   expect(await ben.field("Font size").inputValue()).toBe("30");
 });

@@ -78,6 +78,12 @@ test("sets geometry by sums and by dragging a label, and corners, blending and m
   await expectColor(ada, [300, 150], "#00ffff");
   await pick(ada, "Mask type", "Outline");
   expect(await ada.props("Box")).toMatchObject({ mask: true, maskType: "outline" });
+
+  await ada.take("Shapes", "Polygon");
+  await ada.drag([500, 300], [600, 400]);
+  await ada.fill("Points", "6");
+  await press(ada, "Flip vertically");
+  expect(await ada.props("Polygon 1")).toMatchObject({ points: 6, mirrored: true });
 });
 
 test("turns a fill into a gradient, an image and a video", async () => {
@@ -145,7 +151,7 @@ test("turns a fill into a gradient, an image and a video", async () => {
   expect((await ada.props("Box"))?.fills).toEqual([{ type: "solid", color: expect.any(String) }]);
 });
 
-test("draws dashed strokes, shadows and blur", async () => {
+test("draws dashed strokes, shadows and blur, and orders fills", async () => {
   await press(ada, "Add stroke");
   await ada.fill("Stroke width", "10");
   await pick(ada, "Stroke position", "Outside");
@@ -169,6 +175,11 @@ test("draws dashed strokes, shadows and blur", async () => {
   await pick(ada, "Effect type", "Layer blur");
   expect((await ada.props("Box"))?.effects).toEqual([{ type: "blur", blur: 4 }]);
   await ada.undoable(() => press(ada, "Remove effect"));
+
+  await press(ada, "Add fill");
+  await expectColor(ada, [200, 150], "#cc0000");
+  await press(ada, "Bring fill forward");
+  await expectColor(ada, [200, 150], "#ff0000");
 });
 
 test("shows where several layers differ, and writes to them all", async () => {

@@ -29,3 +29,14 @@ test("an empty list offers the starter file to anyone", async () => {
   await tab.row("Start here").waitFor();
   expect(await ofType(tab, "component")).toHaveLength(4);
 });
+
+test("a list that cannot be loaded says so, and comes back by itself", async () => {
+  const person = await world.person("Cleo");
+  const page = await person.visit("/drafts");
+  await page.getByText("No files yet").waitFor();
+  await person.setOffline(true);
+  await page.getByText("No files in this browser").waitFor();
+  await person.setOffline(false);
+  await page.getByText("No files yet").waitFor();
+  await expect.poll(() => page.getByText("The server cannot be reached").count()).toBe(0);
+});

@@ -15,7 +15,7 @@ export function AccountMenu({ user }: { user: User }): ReactNode {
     { label: "Sign out", run: () => attempt("You are still signed in.", () => leave(user)) },
   ];
   return (
-    <Menu label="Account" items={items}>
+    <Menu label={`Account: ${user.name}`} items={items}>
       <Face user={user} />
       <span className="account-name">{user.name}</span>
       <ChevronDown className="small" />

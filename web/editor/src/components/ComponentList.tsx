@@ -76,7 +76,6 @@ export function ComponentList({ onPick, onDragStart, onRestore, disabled }: Comp
         <button
           type="button"
           className="asset"
-          aria-label={title}
           title={title}
           disabled={disabled}
           draggable={onDragStart && !disabled}

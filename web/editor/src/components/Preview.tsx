@@ -29,7 +29,7 @@ export function Preview({ component }: { component: Layer }): ReactNode {
       return (
         <g key={layer.id} transform={`matrix(${a} ${b} ${c} ${d} ${e} ${f})`} opacity={layer.opacity}>
           {shapeOf(layer)}
-          {children.map(draw)}
+          {layer.clip ? <g style={{ clipPath: clipOf(layer) }}>{children.map(draw)}</g> : children.map(draw)}
         </g>
       );
     };
@@ -44,6 +44,10 @@ export function Preview({ component }: { component: Layer }): ReactNode {
       </svg>
     </span>
   );
+}
+
+function clipOf(layer: Layer): string {
+  return `xywh(0 0 ${layer.width}px ${layer.height}px round ${cornerRadii(layer)[0]}px) view-box`;
 }
 
 function colorOf(paints: unknown): string {

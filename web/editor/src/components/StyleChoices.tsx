@@ -50,7 +50,6 @@ export function StyleChoices({ styles, current, onPick }: StyleChoicesProps): Re
           key={style.id}
           type="button"
           className="choice"
-          aria-label={style.name}
           aria-pressed={current === undefined ? undefined : style.id === current}
           onClick={() => onPick(style)}
         >

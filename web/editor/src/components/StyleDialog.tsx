@@ -39,6 +39,13 @@ export function StyleDialog({
 }: StyleDraft & { onClose(): void }): ReactNode {
   const editor = useEditor();
   const [changes, setChanges] = useState<PropsInput>({});
+  const [opener] = useState(document.activeElement);
+  const close = (): void => {
+    onClose();
+    // The dialog holds on to the focus until it has gone.
+    if (opener instanceof HTMLElement)
+      setTimeout(() => document.activeElement === document.body && opener.focus());
+  };
   const given = value && Object.values(value).some((each) => each !== undefined) ? value : FIRST[type];
   const start = heldBy(type, style?.props ?? given);
   const props = { ...start, ...changes };
@@ -57,18 +64,24 @@ export function StyleDialog({
         const made = createStyle(tx, editor.model, type, name, props);
         if (made) onCreate?.(tx, made);
       });
-    onClose();
+    close();
   };
   const remove = (id: string): Promise<void> =>
-    attempt("The style was not deleted.", () => deleteStyle(editor, id).then(onClose));
+    attempt("The style was not deleted.", () => deleteStyle(editor, id).then(close));
+
+  const aside = style && (
+    <button type="button" className="text-button delete-style" onClick={() => remove(style.id)}>
+      Delete style
+    </button>
+  );
 
   return (
     <Dialog
       title={`${style ? "Edit" : "New"} ${STYLE_NAMES[type].toLowerCase()} style`}
       narrow
-      onClose={onClose}
+      onClose={close}
     >
-      <Form submit={style ? "Save" : "Create"} focus onSubmit={save} onCancel={onClose}>
+      <Form submit={style ? "Save" : "Create"} focus aside={aside} onSubmit={save} onCancel={close}>
         <NameInput defaultValue={style?.name} />
         <div className="style-fields">
           <header className="section-header">
@@ -85,11 +98,6 @@ export function StyleDialog({
           {type === "effect" && <EffectList effects={props.effects} update={update} />}
           {type === "text" && <FontFields texts={[props]} write={write} />}
         </div>
-        {style && (
-          <button type="button" className="text-button delete-style" onClick={() => remove(style.id)}>
-            Delete style
-          </button>
-        )}
       </Form>
     </Dialog>
   );

@@ -1,5 +1,7 @@
+import { type ArtelFile, ROOT } from "@artel/client";
 import { Plus } from "lucide-react";
 import { type ReactNode, useState } from "react";
+import { useEditor, useEditorState } from "../editor/context";
 import { Section } from "../panels/design/shared";
 import { Menu } from "../ui/Menu";
 import { matcher, SearchField } from "../ui/SearchField";
@@ -11,10 +13,19 @@ import { STYLE_NAMES, type StyleType, styleTypeOf } from "./styles";
 
 const TYPES: readonly StyleType[] = ["text", "fill", "effect"];
 const SEARCHED_FROM = 12;
+const asked = new WeakSet<ArtelFile>();
 
 /** All the file's styles, to edit them. */
 export function StyleList(): ReactNode {
-  const { layers, ...library } = useDefinitions("style");
+  const { file } = useEditor();
+  // This list shows as a file opens, when a large one has better use for the network.
+  const [everywhere, setEverywhere] = useState(() => asked.has(file));
+  const { layers, ...library } = useDefinitions("style", everywhere);
+  const whole = useEditorState(() => file.children(ROOT).every((page) => file.isLoaded(page)));
+  const loadAll = (): void => {
+    asked.add(file);
+    setEverywhere(true);
+  };
   const [draft, setDraft] = useState<StyleDraft>();
   const [query, setQuery] = useState("");
   const styles = layers.filter(styleTypeOf);
@@ -26,7 +37,15 @@ export function StyleList(): ReactNode {
   return (
     <Section title="Styles" action={<Menu label="New style" icon={Plus} items={items} />}>
       <LibraryNote {...library} />
-      {styles.length === 0 && (
+      {!whole && !everywhere && (
+        <p className="hint">
+          Other pages may have more.{" "}
+          <button type="button" className="text-button" onClick={loadAll}>
+            Show all
+          </button>
+        </p>
+      )}
+      {styles.length === 0 && (whole || everywhere) && (
         <p className="hint">Keep colours, fonts and effects here, to change them everywhere at once.</p>
       )}
       {(styles.length >= SEARCHED_FROM || query) && (

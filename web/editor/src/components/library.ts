@@ -55,20 +55,20 @@ export interface Loading {
   retry(): void;
 }
 
-/** Makes the components and styles of all pages readable. */
-function useLibrary(): Loading & { elsewhere: readonly string[] } {
+/** Makes the components and styles of all pages readable, if they are `wanted`. */
+function useLibrary(wanted: boolean): Loading & { elsewhere: readonly string[] } {
   const { file } = useEditor();
   const [outcome, setOutcome] = useState<{ ids?: readonly string[]; error?: string }>();
   useEffect(() => {
-    if (outcome) return;
+    if (outcome || !wanted) return;
     file.loadComponents().then(
       (ids) => setOutcome({ ids }),
       (error: unknown) => setOutcome({ error: describeError(error) }),
     );
-  }, [file, outcome]);
+  }, [file, outcome, wanted]);
   return {
     elsewhere: outcome?.ids ?? NONE,
-    loading: !outcome,
+    loading: wanted && !outcome,
     error: outcome?.error,
     retry: () => setOutcome(undefined),
   };
@@ -76,10 +76,13 @@ function useLibrary(): Loading & { elsewhere: readonly string[] } {
 
 const NONE: readonly string[] = [];
 
-/** All the file's components, or all its styles. */
-export function useDefinitions(type: "component" | "style"): Loading & { layers: readonly Layer[] } {
+/** All the file's components, or all its styles. Unless `everywhere`, nothing is downloaded for them. */
+export function useDefinitions(
+  type: "component" | "style",
+  everywhere = true,
+): Loading & { layers: readonly Layer[] } {
   const editor = useEditor();
-  const { elsewhere, ...loading } = useLibrary();
+  const { elsewhere, ...loading } = useLibrary(everywhere);
   const catalogue = catalogueOf(editor.file);
   useEffect(() => {
     // Those whose parent is unknown cannot be reached by walking the file.

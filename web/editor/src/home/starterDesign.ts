@@ -22,7 +22,7 @@ const FONTS = {
 const SHADOW = { effects: [{ type: "dropShadow", color: "#14211f1f", x: 0, y: 4, blur: 16, spread: 0 }] };
 const STEPS = [
   ["Draw", "Press R, O, F or T, then drag. Press ? for all the shortcuts."],
-  ["Change a component", "Round the corners of a Button at the right. The screens follow."],
+  ["Change a component", "Round the corners of a Button below. The screens follow."],
   ["Change a style", "Click an empty spot, then edit the colour Brand in the panel."],
   ["Work together", "Choose Share, or open this file in a second window."],
   ["Bring your own", "Drop a Figma file on the list of files, or an image on this page."],
@@ -99,10 +99,14 @@ class Pen {
 
 export function drawStarter(tx: Transaction, page: string): void {
   const pen = new Pen(tx);
+  tx.set(page, { name: "Walks", background: "#e6eae9" });
   const board = (name: string, x: number, width: number): string =>
     pen.add(page, "frame", name, [x, 0, width, 720], { ...pen.fill("Paper"), cornerRadius: 28, clip: true });
 
-  const kit = drawKit(pen, board("Components", 1260, 400));
+  const kit = drawKit(
+    pen,
+    pen.add(page, "frame", "Components", [0, 780, 1220, 212], { ...pen.fill("Paper"), cornerRadius: 28 }),
+  );
 
   const detail = board("Walk", 860, 360);
   drawLandscape(pen, detail, [0, 0, 360, 340], 0);
@@ -143,9 +147,9 @@ interface Kit {
 }
 
 function drawKit(pen: Pen, board: string): Kit {
-  pen.text(board, "Components", [24, 44, 352], "Title", "Ink");
-  pen.text(board, "Place more of them from the Assets tab.", [24, 94, 352], "Body", "Muted");
-  const set = pen.add(board, "componentSet", "Button", [24, 148, 352, 164], SET_LOOK);
+  pen.text(board, "Components", [36, 44, 300], "Title", "Ink");
+  pen.text(board, "Place more of them from the Assets tab.", [36, 94, 320], "Body", "Muted");
+  const set = pen.add(board, "componentSet", "Button", [464, 24, 352, 164], SET_LOOK);
   const button = (
     kind: string,
     y: number,
@@ -163,7 +167,7 @@ function drawKit(pen: Pen, board: string): Kit {
   };
   const [primary, quiet] = [button("Primary", 20, "Brand", "Paper"), button("Quiet", 92, "Mist", "Brand")];
 
-  const badge = pen.add(board, "component", "Badge", [44, 464, 52, 52], {
+  const badge = pen.add(board, "component", "Badge", [884, 124, 52, 52], {
     ...pen.fill("Mist"),
     cornerRadius: 12,
     clip: true,
@@ -171,7 +175,7 @@ function drawKit(pen: Pen, board: string): Kit {
   pen.add(badge, "ellipse", "Sun", [29, 10, 12, 12], pen.fill("Sun"));
   pen.add(badge, "ellipse", "Hill", [-16, 28, 68, 52], pen.fill("Brand"));
 
-  const id = pen.add(board, "component", "Walk card", [44, 352, 312, 76], {
+  const id = pen.add(board, "component", "Walk card", [884, 28, 312, 76], {
     ...pen.fill("Paper"),
     ...pen.raised,
     cornerRadius: 16,

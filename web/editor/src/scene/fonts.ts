@@ -15,7 +15,7 @@ const RETRY_MS = 15_000;
 /** Text in an unknown family has the list read again, as a colleague may just have uploaded it. */
 const RELIST_MS = 500;
 const families = create<readonly string[] | undefined>(() => undefined);
-const readers = new Set<() => Promise<void>>();
+const open = new Set<Fonts>();
 
 /** The font families of the open file's team, once they are known. */
 export function useTeamFonts(): readonly string[] | undefined {
@@ -23,7 +23,12 @@ export function useTeamFonts(): readonly string[] | undefined {
 }
 
 export async function refreshTeamFonts(): Promise<void> {
-  await Promise.all([...readers].map((read) => read()));
+  await Promise.all([...open].map((fonts) => fonts.list()));
+}
+
+/** Resolves after the first attempt to fetch each of a family's faces. */
+export async function loadTeamFont(family: string): Promise<void> {
+  await Promise.all([...open].map((fonts) => fonts.load(family)));
 }
 
 /** The team's fonts. A family is fetched when text that uses it is first drawn. */
@@ -32,7 +37,7 @@ export class Fonts {
   readonly #arrived: () => void;
   readonly #signal: AbortSignal;
   readonly #wanted = new Set<string>();
-  readonly #requested = new Set<string>();
+  readonly #requested = new Map<string, Promise<void>>();
   #listed: readonly TeamFont[] = [];
   #timer: number | undefined;
 
@@ -40,13 +45,12 @@ export class Fonts {
     this.#file = file;
     this.#arrived = arrived;
     this.#signal = signal;
-    const read = (): Promise<void> => this.#list();
-    readers.add(read);
+    open.add(this);
     signal.addEventListener("abort", () => {
-      readers.delete(read);
+      open.delete(this);
       families.setState(undefined, true);
     });
-    void this.#list();
+    void this.list();
   }
 
   want(family: string): void {
@@ -57,20 +61,24 @@ export class Fonts {
     if (!known) this.#listIn(RELIST_MS);
   }
 
+  async load(family: string): Promise<void> {
+    this.want(family);
+    await Promise.all(this.#listed.map((font) => font.family === family && this.#requested.get(font.hash)));
+  }
+
   #listIn(delay: number): void {
     clearTimeout(this.#timer);
-    this.#timer = window.setTimeout(() => this.#signal.aborted || this.#list(), delay);
+    this.#timer = window.setTimeout(() => this.#signal.aborted || this.list(), delay);
   }
 
   #loadWanted(): void {
     for (const font of this.#listed) {
       if (!this.#wanted.has(font.family) || this.#requested.has(font.hash)) continue;
-      this.#requested.add(font.hash);
-      void this.#load(font);
+      this.#requested.set(font.hash, this.#load(font));
     }
   }
 
-  async #list(): Promise<void> {
+  async list(): Promise<void> {
     const { id } = this.#file;
     const key = `/files/${id}/fonts`;
     const cache = await openCache();

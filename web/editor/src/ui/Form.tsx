@@ -28,6 +28,8 @@ interface FormProps {
   reset?: boolean;
   /** Starts with the caret in the first empty field, or else the first. */
   focus?: boolean;
+  /** At the start of the line of buttons. */
+  aside?: ReactNode;
   children?: ReactNode;
 }
 
@@ -39,6 +41,7 @@ export function Form({
   inline,
   reset,
   focus,
+  aside,
   children,
 }: FormProps): ReactNode {
   const form = useRef<HTMLFormElement>(null);
@@ -75,6 +78,7 @@ export function Form({
         </p>
       )}
       <div className="form-buttons">
+        {aside}
         {onCancel && (
           <button type="button" className="button" onClick={onCancel}>
             Cancel

@@ -9,9 +9,12 @@ interface Someone {
 
 export function Face({ user }: { user: Pick<Someone, "id" | "name"> }): ReactNode {
   return (
-    <span className="face" style={{ background: colorOf(user) }} aria-hidden>
-      {[...user.name.trim()][0]?.toUpperCase()}
-    </span>
+    <span
+      className="face"
+      style={{ background: colorOf(user) }}
+      data-initial={[...user.name.trim()][0]?.toUpperCase()}
+      aria-hidden
+    />
   );
 }
 

@@ -1,7 +1,8 @@
 import type { PropsInput } from "@artel/client";
-import { Contrast, Scan, SquareRoundCorner } from "lucide-react";
+import { Contrast, Pentagon, Scan, SquareRoundCorner } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import { setLook, setOutline } from "../../actions/style";
+import { setCorners } from "../../actions/vector";
 import { isFrame, type Layer } from "../../document/layer";
 import { asChoice, asNumber, asString } from "../../document/values";
 import { useEditor } from "../../editor/context";
@@ -23,6 +24,7 @@ export function Appearance({ layers }: SectionProps): ReactNode {
   const write = (props: PropsInput): void =>
     editEach(editor, layers, (tx, layer) => setLook(tx, layer, props));
   const cornered = layers.filter((layer) => isFrame(layer) || ["rectangle", "instance"].includes(layer.type));
+  const pointed = layers.filter(({ type }) => type === "polygon" || type === "star");
   const mask = common(layers, (layer) => layer.mask);
   return (
     <Section title="Appearance">
@@ -43,6 +45,16 @@ export function Appearance({ layers }: SectionProps): ReactNode {
           onCommit={(mode) => write({ blendMode: mode === "normal" ? undefined : mode })}
         />
         {cornered.length > 0 && <Corners layers={cornered} />}
+        {pointed.length > 0 && (
+          <NumberField
+            label="Points"
+            prefix={<Pentagon />}
+            min={3}
+            max={100}
+            value={common(pointed, ({ type, props }) => asNumber(props.points, type === "star" ? 5 : 3))}
+            onCommit={(points) => editEach(editor, pointed, (tx, layer) => setCorners(tx, layer, points))}
+          />
+        )}
         <Check label="Use as mask" value={mask} onCommit={(value) => write({ mask: value || undefined })} />
         {mask && (
           <Select

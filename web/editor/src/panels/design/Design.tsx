@@ -4,6 +4,7 @@ import { memo, type PointerEvent, type ReactNode, useEffect, useRef } from "reac
 import { shallow } from "zustand/shallow";
 import { ComponentSection } from "../../components/ComponentSection";
 import type { Layer } from "../../document/layer";
+import { isLine } from "../../document/shapes";
 import { useCanEdit, useEditor, useEditorState } from "../../editor/context";
 import { AlignButtons } from "../AlignButtons";
 import { Appearance } from "./Appearance";
@@ -81,7 +82,7 @@ function Looks(): ReactNode {
 const LookSections = memo(
   function LookSections({ layers, painted }: SectionProps & { painted: readonly Layer[] }): ReactNode {
     const texts = painted.filter(({ type }) => type === "text");
-    const filled = painted.filter(({ type }) => type !== "line");
+    const filled = painted.filter((layer) => !isLine(layer));
     return (
       <>
         <Appearance layers={layers} />

@@ -4,7 +4,7 @@ import { api, useLive } from "../../api";
 import { DEFAULT_FAMILY, readTypography } from "../../document/text";
 import { useEditor } from "../../editor/context";
 import { describeError } from "../../editor/words";
-import { refreshTeamFonts, useTeamFonts } from "../../scene/fonts";
+import { loadTeamFont, refreshTeamFonts, useTeamFonts } from "../../scene/fonts";
 import { FileButton } from "../../ui/FileButton";
 import { matcher, SearchField } from "../../ui/SearchField";
 import { isInstalled, uploadFont, useIsMissing } from "./fonts";
@@ -12,6 +12,8 @@ import { Flyout } from "./shared";
 
 /** Offered where this computer has them. */
 const WIDESPREAD = ["Arial", "Courier New", "Georgia", "Helvetica", "Times New Roman", "Verdana"];
+const MOST_CHECKED = 50;
+const PATIENCE_MS = 3000;
 
 interface FontProps {
   family: string | undefined;
@@ -36,9 +38,11 @@ function FontFlyout({ family, onPick, children }: FontProps & { children: ReactN
       {(close) => (
         <FontList
           family={family}
-          onPick={(picked) => {
-            onPick(picked);
+          onPick={async (picked) => {
             close();
+            // Texts are measured as their font is set, so it should be here by then.
+            await Promise.race([loadTeamFont(picked), new Promise((done) => setTimeout(done, PATIENCE_MS))]);
+            onPick(picked);
           }}
         />
       )}
@@ -75,8 +79,6 @@ export function MissingFonts({ families, onReplace }: MissingFontsProps): ReactN
     </div>
   );
 }
-
-const MOST_CHECKED = 50;
 
 function FontList({ family, onPick }: FontProps): ReactNode {
   const [query, setQuery] = useState("");

@@ -1,13 +1,15 @@
-import { RotateCw } from "lucide-react";
+import { CaretsToAxisDashedHorizontal, CaretsToAxisDashedVertical, RotateCw } from "lucide-react";
 import type { ReactNode } from "react";
 import { setLook } from "../../actions/style";
-import { hold, moveTo, rotateTo, scale, scalingOf } from "../../actions/transform";
+import { flip, hold, moveTo, rotateTo, scale, scalingOf } from "../../actions/transform";
 import { apply, type Point } from "../../document/geometry";
 import { isInner } from "../../document/inner";
 import { isFrame, type Layer } from "../../document/layer";
 import type { Model } from "../../document/model";
+import { isLine } from "../../document/shapes";
 import { useEditor } from "../../editor/context";
 import { Check, NumberField } from "../../ui/Field";
+import { IconButton } from "../../ui/IconButton";
 import { common, editEach, Section, type SectionProps } from "./shared";
 
 /** Positions are shown in the nearest frame or the page: a group is no place of its own. */
@@ -64,7 +66,7 @@ export function Geometry({ layers }: SectionProps): ReactNode {
           const [x, y] = side === "width" ? [factor, 1] : [1, factor];
           if (Number.isFinite(factor))
             scale(tx, model, hold(model, layer), scalingOf(outline, x, y, outline.box));
-          else if (layer.type !== "line") tx.set(layer.id, { [side]: value });
+          else if (!isLine(layer)) tx.set(layer.id, { [side]: value });
         })
       }
     />
@@ -85,6 +87,20 @@ export function Geometry({ layers }: SectionProps): ReactNode {
           value={common(layers, (layer) => layer.rotation)}
           onCommit={(value) => editEach(editor, layers, (tx, layer) => rotateTo(tx, model, layer, value))}
         />
+        <div className="icon-buttons">
+          <IconButton
+            icon={CaretsToAxisDashedVertical}
+            label="Flip horizontally"
+            disabled={fixed}
+            onClick={() => flip(editor, "x")}
+          />
+          <IconButton
+            icon={CaretsToAxisDashedHorizontal}
+            label="Flip vertically"
+            disabled={fixed}
+            onClick={() => flip(editor, "y")}
+          />
+        </div>
         {frames.length > 0 && (
           <Check
             label="Clip content"

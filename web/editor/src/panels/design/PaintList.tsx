@@ -1,4 +1,4 @@
-import { Blend, Eye, EyeOff, Image, Minus, Square, SquarePlay } from "lucide-react";
+import { Blend, ChevronUp, Eye, EyeOff, Image, Minus, Square, SquarePlay } from "lucide-react";
 import { type ComponentProps, type ReactNode, useState } from "react";
 import { alphaOf, asColor, asNumber, asString, type Fields, fade } from "../../document/values";
 import { averageColor, isGradient, isMedia } from "../../scene/paints";
@@ -86,7 +86,13 @@ function Swatch({ paint, ...button }: ComponentProps<"button"> & { paint: Fields
   return <button type="button" className="swatch" style={style} {...button} />;
 }
 
-export function RowButtons({ name, item, onChange, onRemove }: ListRow & { name: string }): ReactNode {
+export function RowButtons({
+  name,
+  item,
+  onChange,
+  onRemove,
+  onRaise,
+}: ListRow & { name: string }): ReactNode {
   const hidden = item.hidden === true;
   return (
     <>
@@ -96,6 +102,14 @@ export function RowButtons({ name, item, onChange, onRemove }: ListRow & { name:
         onClick={() => onChange({ hidden: !hidden || undefined })}
       />
       <IconButton icon={Minus} label={`Remove ${name}`} onClick={onRemove} />
+      {onRaise && (
+        <IconButton
+          icon={ChevronUp}
+          className="icon-button raise"
+          label={`Bring ${name} forward`}
+          onClick={onRaise}
+        />
+      )}
     </>
   );
 }

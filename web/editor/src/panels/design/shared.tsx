@@ -19,9 +19,10 @@ const FLYOUT_GAP = 8;
 
 /** The value that all have, or undefined where they differ. */
 export function common<Item, T>(items: readonly Item[], read: (item: Item) => T): T | undefined {
-  const [first, ...others] = items.map(read);
+  const [first] = items.slice(0, 1).map(read);
   const text = JSON.stringify(first);
-  return others.every((value) => value === first || JSON.stringify(value) === text) ? first : undefined;
+  const same = (value: T): boolean => value === first || JSON.stringify(value) === text;
+  return items.every((item) => same(read(item))) ? first : undefined;
 }
 
 /** One edit over the layers as they are now, which a colleague may have changed since they were shown. */
@@ -39,6 +40,8 @@ export interface ListRow {
   item: Fields;
   onChange(fields: Fields): void;
   onRemove(): void;
+  /** Absent for the frontmost. */
+  onRaise?(): void;
 }
 
 /** The rows of a list of paints or effects, front to back. */
@@ -51,6 +54,10 @@ export function rowsOf(list: unknown, update: Update<readonly unknown[]>): (List
       onChange: (fields: Fields) =>
         update((now) => now.map((each, at) => (at === place ? { ...asFields(each), ...fields } : each))),
       onRemove: () => update((now) => now.toSpliced(place, 1)),
+      onRaise:
+        place + 1 < asList(list).length
+          ? () => update((now) => now.toSpliced(place, 2, ...now.slice(place, place + 2).reverse()))
+          : undefined,
     }))
     .reverse();
 }
