@@ -6,7 +6,7 @@ import { grown, intersection, transformed } from "./boxes";
 import type { Built, Item } from "./item";
 import { nodesOf, place, placeholderOf } from "./nodes";
 import type { Picture } from "./paints";
-import { isSpeck, speckOf } from "./specks";
+import { COARSE, FINE, isSpeck, speckOf } from "./specks";
 import type { Stage } from "./stage";
 import type { Tree } from "./tree";
 
@@ -53,13 +53,13 @@ export class Builder {
     /** What the last mask leaves of the view. */
     let open: Box | undefined = view;
     for (const item of items) {
-      const { hidden, mask, opacity, id } = item.layer;
+      const { hidden, mask, opacity } = item.layer;
       if (hidden) continue;
       if (mask) open = view;
       if (!open) continue;
       const extent = this.#tree.extent(item, this.#scale);
       const shown: boolean =
-        opacity > 0 && overlaps(open, extent) && (id !== this.concealed || !!item.derived);
+        opacity > 0 && overlaps(open, extent) && !this.#isConcealed(item);
       const node: IUI | undefined = shown ? this.#visit(item, extent, open) : undefined;
       if (node) nodes.push(node);
       if (mask) open = node && intersection(view, extent);
@@ -91,7 +91,7 @@ export class Builder {
   #update(item: Item, extent: Box): Built | undefined {
     const { layer, built } = item;
     const scale = this.#scale;
-    const speck = isSpeck(layer, extent, scale);
+    const speck = isSpeck(layer, extent, scale, this.#tree.isSmall ? FINE : COARSE);
     if (built?.speck && speck && built.extent === extent) return built;
     if (built && !built.speck && !speck && this.#stillFits(item, built)) {
       if (built.root && built.extent !== extent) place(built.root, layer);
@@ -121,6 +121,10 @@ export class Builder {
         });
     place(nodes.root, layer);
     return Object.assign(fresh, nodes);
+  }
+
+  #isConcealed(item: Item): boolean {
+    return this.concealed !== undefined && item.id === this.concealed;
   }
 
   #stillFits(item: Item, { holder, madeFor }: Built): boolean {

@@ -38,6 +38,7 @@ export class Filtered extends Filter {
     super(children, effectsReach({ shadows, blur }));
     this.#shadows = shadows;
     this.#radius = blur;
+    this.__layout.renderChange();
   }
 
   override __updateRenderSpread(): number {

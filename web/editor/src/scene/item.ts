@@ -45,6 +45,13 @@ export class Item {
     this.broken = derived?.broken ?? false;
   }
 
+  /** As the model names it. */
+  get id(): string {
+    let instance: Item = this;
+    while (instance.derived && instance.parent) instance = instance.parent;
+    return this.derived ? `${instance.layer.id}/${this.layer.id}` : this.layer.id;
+  }
+
   /** How far its shadows and blur go beyond what casts them. */
   get reach(): number {
     this.#reach ??= this.layer.props.effects ? effectsReach(readEffects(this.layer, Infinity)) : 0;

@@ -1,10 +1,10 @@
 // Maps one layer's properties to Leafer nodes.
-import { Box, Ellipse, Group, type IGroup, type IUI, type IUIInputData, Path, Rect, Text } from "leafer-ui";
+import { Box, Ellipse, Group, type IGroup, type IPaint, type IUI, type IUIInputData, Path, Rect, Text } from "leafer-ui";
 import { DEGREE } from "../document/geometry";
-import type { Layer } from "../document/layer";
+import { cornerRadii, type Layer } from "../document/layer";
 import { alphaOf, asChoice, asColor, asList, asNumber, type Fields, fade } from "../document/values";
 import { grown } from "./boxes";
-import { type Effects, readEffects } from "./effects";
+import { readEffects, type Shadow } from "./effects";
 import { Backdrop, Filtered } from "./filters";
 import { blendMode, type Picture, toPaints, visiblePaints } from "./paints";
 import { boxPath, parsePath, pathBounds } from "./paths";
@@ -46,12 +46,12 @@ export function nodesOf(layer: Layer, around: Surroundings): Nodes {
   const overhang = strokes.length > 0 && layer.props.strokeAlign !== "inside";
   const spreads = effects.shadows.some(({ spread }) => spread !== 0);
   const caster = fills.length === 1 && (!overhang || spreads) ? first : undefined;
-  if (caster && effects.shadows.length > 0) Object.assign(caster.attributes, shadowsOf(effects));
+  const rings = caster && effects.shadows.length > 0 ? castShadows(layer, caster, effects.shadows) : [];
   if (effects.innerShadows.length > 0)
     for (const { attributes } of fills) attributes.innerShadow = effects.innerShadows;
 
   const holder = around.hasChildren ? holderOf(layer, edge, fills) : undefined;
-  const parts = [...fills.map((shape) => create(shape)), ...(holder ? [holder] : []), ...strokes];
+  const parts = [...rings, ...fills.map((shape) => create(shape)), ...(holder ? [holder] : []), ...strokes];
   const loose = caster ? [] : effects.shadows;
   const filtered = loose.length > 0 || effects.blur > 0;
   let root = filtered ? grouped([new Filtered(parts, loose, effects.blur)]) : joined(parts);
@@ -113,6 +113,10 @@ function strokesOf(layer: Layer, edge: Shape | undefined, fills: Shape[], around
     // Dashes finer than a pixel cost much and show nothing.
     dashPattern: dashes.some((length) => length * around.scale >= 1) ? dashes : undefined,
   };
+  // Leafer closes a rounded rectangle twice, and a cap would leave a dot at its corner.
+  if (shape.kind === "rect" && !pen.dashPattern) pen.strokeCap = "none";
+  else if (shape.kind === "rect" && pen.strokeCap !== "none")
+    return [new Path({ ...pen, path: create(shape).getPath(true, true) })];
   const [fill, second] = fills;
   if (!fill || second || line || around.hasChildren) return [create(shape, pen)];
   Object.assign(fill.attributes, pen);
@@ -126,9 +130,23 @@ function outside(shape: Shape, outlines: readonly Shape[]): IUI {
   return new Path({ path: [...boxPath(grown(all, 1)), ...hole], windingRule: "evenodd", mask: "path" });
 }
 
-function shadowsOf({ shadows }: Effects): IUIInputData {
-  // A shadow keeps its direction when its layer turns, which Leafer's bounds don't allow for.
-  return { shadow: shadows, renderSpread: Math.max(...shadows.map(({ x, y }) => Math.hypot(x, y))) };
+/** Gives a shape its shadows. Leafer's are not exact to the pixel, so a box's sharp ones are returned as boxes. */
+function castShadows(layer: Layer, { kind, attributes }: Shape, shadows: readonly Shadow[]): IUI[] {
+  const { fill } = attributes;
+  const hidesThem = kind === "rect" && typeof fill === "string" && alphaOf(fill) === 1;
+  const sharp = shadows.filter(({ blur }) => hidesThem && blur === 0);
+  const soft = shadows.filter((shadow) => !sharp.includes(shadow));
+  if (soft.length > 0) {
+    attributes.shadow = soft;
+    // A shadow keeps its direction when its layer turns, which Leafer's bounds don't allow for.
+    attributes.renderSpread = Math.max(...soft.map(({ x, y }) => Math.hypot(x, y)));
+  }
+  return sharp.flatMap(({ x, y, spread, color, blendMode }) => {
+    const box = grown({ x, y, width: layer.width, height: layer.height }, spread);
+    const cornerRadius = cornerRadii(layer).map((radius) => radius && Math.max(0, radius + spread));
+    const paint: IPaint = { type: "solid", color, blendMode };
+    return box.width > 0 && box.height > 0 ? new Rect({ ...box, cornerRadius, fill: paint }) : [];
+  });
 }
 
 /** A frame's lone fill becomes the holder's own, and is then taken out of `fills`. */

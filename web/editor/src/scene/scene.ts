@@ -1,5 +1,6 @@
 import type { ArtelFile, Change } from "@artel/client";
 import { IDENTITY, invert, type Matrix, multiply, type Size, scaling } from "../document/geometry";
+import { storedId } from "../document/inner";
 import type { Model } from "../document/model";
 import { asString } from "../document/values";
 import { grown, transformed } from "./boxes";
@@ -88,8 +89,8 @@ export class Scene {
   conceal(id: string | undefined): void {
     const shown = this.#shown;
     for (const each of [this.#concealed, id]) {
-      const item = each && shown?.tree.find(each);
-      if (item) shown?.tree.redraw(item);
+      const item = each && shown?.tree.find(storedId(each));
+      if (item) shown?.tree.redrawAll(item);
     }
     this.#concealed = id;
     this.#request();

@@ -8,20 +8,27 @@ import { place } from "./nodes";
 import { averageColor, visiblePaints } from "./paints";
 import type { Tree } from "./tree";
 
-/** In square pixels. */
-const SPECK_AREA = 40;
-/** A longer layer is no speck however thin it is, as a rule or a connector. */
-const SPECK_LENGTH = 24;
-/** In pixels. Smaller letters are drawn as a bar. */
-const SMALLEST_TEXT = 2.5;
+/** The sizes in pixels below which a layer is a speck. */
+export interface Grain {
+  area: number;
+  /** A longer layer is no speck however thin it is, as a rule or a connector. */
+  length: number;
+  /** Smaller letters are drawn as a bar. */
+  fontSize: number;
+}
+
+/** For a page that can be drawn whole, and for one that cannot. */
+export const FINE: Grain = { area: 2, length: 4, fontSize: 1.2 };
+export const COARSE: Grain = { area: 40, length: 24, fontSize: 2.5 };
+
 /** How deep a speck without paint looks for a colour. */
 const TINT_DEPTH = 3;
 
-export function isSpeck({ type, mask, props }: Layer, extent: Box, scale: number): boolean {
+export function isSpeck({ type, mask, props }: Layer, extent: Box, scale: number, grain: Grain): boolean {
   if (mask) return false;
-  if (type === "text" && asNumber(props.fontSize, 12) * scale < SMALLEST_TEXT) return true;
+  if (type === "text" && asNumber(props.fontSize, 12) * scale < grain.fontSize) return true;
   const [width, height] = [extent.width * scale, extent.height * scale];
-  return width * height < SPECK_AREA && Math.max(width, height) < SPECK_LENGTH;
+  return width * height < grain.area && Math.max(width, height) < grain.length;
 }
 
 /** Placed in its parent. Nothing if the layer has no colour. */

@@ -46,17 +46,28 @@ export class Stage {
   }
 
   setChildren(holder: IGroup, nodes: readonly IUI[]): void {
+    // Most changes touch a short stretch of a list, which may be very long.
     const { children } = holder;
-    if (children.length === nodes.length && nodes.every((node, at) => node === children[at])) return;
-    const wanted = new Set(nodes);
-    const gone = children.filter((node) => !wanted.has(node));
-    // A mask that comes or goes alters what its siblings show.
-    const masks = (list: readonly IUI[]): IUI[] => list.filter((node) => node.mask);
-    const remasked = masks(gone).length > 0 || masks(nodes).some((node) => node.parent !== holder);
-    if (holder.leafer) for (const node of remasked ? children : gone) this.#report(node.__world);
-    if (gone.length > MANY_REMOVED) holder.removeAll();
-    else for (const node of gone) holder.remove(node);
-    for (const [at, node] of nodes.entries()) if (holder.children[at] !== node) holder.add(node, at);
+    let [start, shared] = [0, 0];
+    const shorter = Math.min(children.length, nodes.length);
+    while (start < shorter && children[start] === nodes[start]) start++;
+    if (start === children.length && start === nodes.length) return;
+    while (start + shared < shorter && children.at(-1 - shared) === nodes.at(-1 - shared)) shared++;
+    const before = children.slice(start, children.length - shared);
+    const after = nodes.slice(start, nodes.length - shared);
+
+    const staying = inSameOrder(before, after);
+    const leaving = before.filter((node) => !staying.has(node));
+    // A mask that comes, goes or changes places alters what its siblings show.
+    const remasked = [before, after].some((list) => list.some((node) => node.mask));
+    if (holder.leafer) for (const node of remasked ? children : leaving) this.#report(node.__world);
+    if (leaving.length > MANY_REMOVED) {
+      holder.removeAll();
+      holder.add([...nodes]);
+      return;
+    }
+    for (const node of leaving) holder.remove(node);
+    for (const [at, node] of after.entries()) if (!staying.has(node)) holder.add(node, start + at);
   }
 
   layOut(): void {
@@ -75,7 +86,7 @@ export class Stage {
     const bounds = new Bounds(0, 0, width + 2 * margin, height + 2 * margin);
     canvas.save();
     canvas.clipWorld(bounds);
-    canvas.smoothLevel = "medium";
+    canvas.smoothLevel = "high";
     Platform.render?.(this.root, canvas, { matrix: matrix.withScale(view.a, view.d), bounds });
     target.drawImage(canvas.view as HTMLCanvasElement, margin, margin, width, height, x, y, width, height);
     canvas.recycle(bounds);
@@ -91,6 +102,22 @@ export class Stage {
     const area = { x, y, width, height };
     if (width > 0 && height > 0) this.#dirty(grown(area, filterReach(area)));
   }
+}
+
+/** Nodes that are in both lists in the same order. Of two that have swapped, the one that went further is left out. */
+function inSameOrder(before: readonly IUI[], after: readonly IUI[]): Set<IUI> {
+  const kept = new Set<IUI>();
+  if (before.length === 0 || after.length === 0) return kept;
+  const [was, is] = [before, after].map((list) => new Map(list.map((node, at) => [node, at])));
+  for (let [from, to] = [0, 0]; from < before.length && to < after.length; ) {
+    const [old, fresh] = [before[from] as IUI, after[to] as IUI];
+    const ahead = (is?.get(old) ?? -1) - to;
+    const behind = (was?.get(fresh) ?? -1) - from;
+    if (old === fresh) kept.add(old);
+    if (ahead < 0 || (behind >= 0 && ahead >= behind)) from++;
+    else to++;
+  }
+  return kept;
 }
 
 /** Nodes are added, moved or replaced, and never restyled. One that goes with its parent is covered by it. */

@@ -19,6 +19,8 @@ const NOTICEABLE = 24;
 const MANY_ITEMS = 30_000;
 /** Asking for an object's parent decodes it, so more new ones than this are found from the parents' side. */
 const BULK = 2000;
+/** A page of fewer objects is small. */
+const SMALL_PAGE = 6000;
 
 /**
  * The part of one page that has been looked at. It grows only where the builder descends, so its size
@@ -26,6 +28,8 @@ const BULK = 2000;
  */
 export class Tree {
   readonly root: Item;
+  /** The page was whole and had few objects when it was first shown. */
+  readonly isSmall: boolean;
   /** Objects have arrived in bulk, and `relist` has yet to find them. */
   isBehind = false;
   readonly #file: ArtelFile;
@@ -42,6 +46,7 @@ export class Tree {
     this.#model = model;
     this.root = new Item(page, undefined);
     this.#items.set(page.id, this.root);
+    this.isSmall = file.isLoaded(page.id) && holdsFewer(file, page.id, SMALL_PAGE);
   }
 
   get hasUnmeasured(): boolean {
@@ -149,6 +154,12 @@ export class Tree {
   redraw(item: Item): void {
     item.forgetLook();
     this.#unsettle(item);
+  }
+
+  /** The same for all that is inside it. */
+  redrawAll(item: Item): void {
+    this.#collapse(item, true);
+    this.redraw(item);
   }
 
   apply({ created, changed, moved, deleted }: Change): void {
@@ -286,6 +297,16 @@ export class Tree {
     }
     return box;
   }
+}
+
+function holdsFewer(file: ArtelFile, id: string, limit: number): boolean {
+  const found = [id];
+  for (const parent of found) {
+    const children = file.children(parent);
+    if (found.length + children.length > limit) return false;
+    found.push(...children);
+  }
+  return true;
 }
 
 const ORIGIN = { x: 0, y: 0 };
