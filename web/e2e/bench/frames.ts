@@ -1,8 +1,25 @@
+import { setTimeout as sleep } from "node:timers/promises";
 import { type ArtelFile, openFile } from "@artel/client";
 import type { Page } from "playwright-core";
+import type { Measure, Timing } from "./figure";
 
-const FRAMES = 120;
+const MOVES = 180;
+const MOVE_MS = 1000 / 60;
+const LEAST_OBJECTS = 40_000;
 const OTHERS = 3;
+
+const VIEWS = [
+  { name: "at 100%", zoom: 1, goal: 16, crowd: false },
+  { name: "zoomed out", zoom: undefined, goal: 33, crowd: false },
+  { name: "at 100%, three others dragging", zoom: 1, goal: 16, crowd: true },
+] as const;
+const GESTURES = ["panning", "dragging"] as const;
+
+export const FRAME_ROWS = VIEWS.flatMap(({ name }) => GESTURES.map((gesture) => rowOf(gesture, name)));
+
+function rowOf(gesture: string, view: string): string {
+  return `frames: ${gesture} ${view}`;
+}
 
 interface TraceEvent {
   name: string;
@@ -10,55 +27,61 @@ interface TraceEvent {
   tid: number;
   ts: number;
   dur?: number;
+  tdur?: number;
 }
 
-/** Makes one move a frame. Gives the 95th percentile of the main thread's work per move, from a trace. */
-async function timeFrames(page: Page, move: (step: number) => Promise<void>): Promise<number> {
+/** Moves the mouse 60 times a second. Gives the 95th percentile of the main thread's work per frame, from a trace. */
+async function timeFrames(page: Page, move: (step: number) => Promise<void>): Promise<Timing> {
   const browser = page.context().browser();
   await browser?.startTracing(page, {
-    categories: ["disabled-by-default-devtools.timeline", "blink.user_timing"],
+    categories: ["disabled-by-default-devtools.timeline", "disabled-by-default-devtools.timeline.frame"],
   });
-  for (let step = 0; step <= FRAMES; step++) {
-    await page.evaluate(
-      () => new Promise<void>((done) => requestAnimationFrame(() => done(void performance.mark("step")))),
-    );
-    if (step < FRAMES) await move(step);
+  // A hand does not wait for the page.
+  const moves: Promise<void>[] = [];
+  const start = performance.now();
+  for (let step = 0; step < MOVES; step++) {
+    moves.push(move(step));
+    await sleep(Math.max(0, start + (step + 1) * MOVE_MS - performance.now()));
   }
+  await Promise.all(moves);
+
   const events: TraceEvent[] = JSON.parse(String(await browser?.stopTracing())).traceEvents;
-  const marks = events.filter(({ name }) => name === "step").sort((a, b) => a.ts - b.ts);
+  const marks = events.filter(({ name }) => name === "BeginMainThreadFrame").sort((a, b) => a.ts - b.ts);
   const [main] = marks;
   const tasks = events.filter(
     ({ name, pid, tid }) => name === "RunTask" && pid === main?.pid && tid === main.tid,
   );
   if (tasks.length === 0) throw new Error("The trace holds no tasks");
-  const frames = events
-    .filter(({ name, pid, tid }) => name === "BeginMainThreadFrame" && pid === main?.pid && tid === main.tid)
-    .map(({ ts }) => ts);
-  // Some versions of Chromium don't trace frames. A step spans one or more, so it can only overstate.
-  const edges = (frames.length > FRAMES ? frames : marks.map(({ ts }) => ts)).sort((a, b) => a - b);
-  const work = edges.slice(1).map((end, at) => {
-    const start = edges[at] ?? end;
-    return tasks
-      .filter(({ ts }) => ts > start && ts <= end)
-      .reduce((sum, { dur = 0 }) => sum + dur / 1000, 0);
-  });
-  return work.sort((a, b) => a - b)[Math.floor(work.length * 0.95)] ?? Number.NaN;
+  const frames = marks
+    .slice(1)
+    .map((end, at) => tasks.filter(({ ts }) => ts > (marks[at]?.ts ?? 0) && ts <= end.ts));
+  const p95 = (key: "dur" | "tdur"): number => {
+    const work = frames.map((frame) => frame.reduce((sum, task) => sum + (task[key] ?? 0) / 1000, 0));
+    return work.sort((a, b) => a - b)[Math.floor(work.length * 0.95)] ?? Number.NaN;
+  };
+  return { ms: p95("dur"), cpu: p95("tdur") };
 }
 
 /** Times panning and dragging on the open page, which `artel generate` made. */
 export async function timeInteraction(
   page: Page,
   others: { server: string; key: string; file: string },
-  report: (what: string, ms: number, goal: number) => void,
+  measure: Measure,
 ): Promise<void> {
-  const screens = await page.evaluate(() => {
+  const objects = await page.evaluate(() => {
+    const { file } = window.artel;
+    const count = (id: string): number => file.children(id).reduce((sum, child) => sum + count(child), 1);
+    return count(file.pages[0]?.id ?? "");
+  });
+  if (objects < LEAST_OBJECTS) throw new Error(`The page has only ${objects} objects`);
+  const [board = "", screen = "", ...neighbours] = await page.evaluate(() => {
     const { file } = window.artel;
     const boards = file.children(file.pages[0]?.id ?? "");
     const holdsScreens = (id: string): boolean =>
       file.get(file.children(id)[0] ?? "")?.props.type === "frame";
-    return file.children(boards.slice(boards.length >> 1).find(holdsScreens) ?? "");
+    const board = boards.slice(boards.length >> 1).find(holdsScreens) ?? "";
+    return [board, ...file.children(board)];
   });
-  const [screen = "", ...neighbours] = screens;
   const settle = async (): Promise<void> => {
     await page.evaluate(() => new Promise(requestAnimationFrame));
     await page.locator('.canvas canvas[data-painted="true"]').waitFor();
@@ -71,13 +94,12 @@ export async function timeInteraction(
     await page.mouse.move(640, 400);
     await settle();
   };
-  const pan = (): Promise<number> =>
-    timeFrames(page, (step) => page.mouse.wheel(step < FRAMES / 2 ? 24 : -24, step < FRAMES / 2 ? 8 : -8));
-  // A whole screen is dragged, by its middle.
-  const drag = async (): Promise<number> => {
-    const place = (): Promise<unknown> => page.evaluate((id) => window.artel.file.get(id)?.props.x, screen);
+  const pan = (): Promise<Timing> =>
+    timeFrames(page, (step) => page.mouse.wheel(step < MOVES / 2 ? 24 : -24, step < MOVES / 2 ? 8 : -8));
+  const drag = async (dragged: string): Promise<Timing> => {
+    const place = (): Promise<unknown> => page.evaluate((id) => window.artel.file.get(id)?.props.x, dragged);
     const [x, y] = await page.evaluate<[number, number]>(`(() => {
-      const { editor } = artel, { camera } = editor.state, id = ${JSON.stringify(screen)};
+      const { editor } = artel, { camera } = editor.state, id = ${JSON.stringify(dragged)};
       const box = editor.model.bounds(editor.model.layers([id])), at = document.querySelector(".canvas").getBoundingClientRect();
       editor.select([id]);
       return [at.x + camera.x + (box.x + box.width / 2) * camera.zoom, at.y + camera.y + (box.y + box.height / 2) * camera.zoom];
@@ -85,28 +107,30 @@ export async function timeInteraction(
     const before = await place();
     await page.mouse.move(x, y);
     await page.mouse.down();
-    const ms = await timeFrames(page, (step) => page.mouse.move(x + 4 + step, y + 20 * Math.sin(step / 8)));
+    const timing = await timeFrames(page, (step) =>
+      page.mouse.move(x + 4 + step, y + 20 * Math.sin(step / 8)),
+    );
     await page.mouse.up();
     if ((await place()) === before) throw new Error("The drag moved nothing");
     await page.evaluate("artel.file.undo(), artel.editor.select([])");
-    return ms;
-  };
-  const both = async (when: string, zoom: number | undefined, goal: number): Promise<void> => {
-    await look(zoom);
-    report(`Panning ${when}`, await pan(), goal);
-    await look(zoom);
-    report(`Dragging ${when}`, await drag(), goal);
+    return timing;
   };
 
-  await both("at 100%", 1, 16);
-  await both("zoomed out", undefined, 33);
-  const files = await Promise.all(Array.from({ length: OTHERS }, () => openFile(others)));
-  const stops = files.map((file, at) => keepDragging(file, neighbours[at] ?? ""));
-  try {
-    await both("at 100%, three others dragging", 1, 16);
-  } finally {
-    for (const stop of stops) stop();
-    await Promise.all(files.map((file) => file.close()));
+  for (const { name, zoom, goal, crowd } of VIEWS) {
+    for (const gesture of GESTURES) {
+      await measure(rowOf(gesture, name), goal, async () => {
+        const files = await Promise.all(Array.from({ length: crowd ? OTHERS : 0 }, () => openFile(others)));
+        await look(zoom);
+        const stops = files.map((file, at) => keepDragging(file, neighbours[at] ?? ""));
+        try {
+          // From afar a screen is too small to take hold of, so its whole board is dragged.
+          return await (gesture === "panning" ? pan() : drag(zoom ? screen : board));
+        } finally {
+          for (const stop of stops) stop();
+          await Promise.all(files.map((file) => file.saved().then(() => file.close())));
+        }
+      });
+    }
   }
 }
 

@@ -7,8 +7,10 @@ import { chromium, type Page } from "playwright-core";
 import { LAUNCH, VIEWPORT } from "../harness/browser";
 import { REPOSITORY } from "../harness/paths";
 import { Server } from "../harness/server";
-import { timeInteraction } from "./frames";
+import type { Measure, Timing } from "./figure";
+import { FRAME_ROWS, timeInteraction } from "./frames";
 import { timeOpening } from "./opening";
+import { profiled } from "./profile";
 import { SlowLink } from "./slow-link";
 
 const { values: options } = parseArgs({
@@ -17,26 +19,46 @@ const { values: options } = parseArgs({
     data: { type: "string" },
     /** Runs only the rows whose name matches. */
     only: { type: "string", default: "" },
+    /** Opens each file so many times, and reports the median. */
+    runs: { type: "string", default: "3" },
+    /** Saves a profile for each row, which slows it. */
+    profile: { type: "boolean", default: false },
   },
 });
-const SHOTS = join(REPOSITORY, "target/bench-screenshots");
-const OPENINGS = [
-  { name: "5 MB file", flags: "--size 5MB", goal: 1500 },
-  { name: "30 MB, 3 pages", flags: "--size 30MB --pages 3", goal: 3000 },
-  { name: "300 MB, 30 pages", flags: "--size 300MB --pages 30", goal: 3000 },
-  { name: "300 MB design system", flags: "--size 300MB --shape design-system", goal: 3000 },
-  { name: "300 MB, one page", flags: "--size 300MB --shape one-page", goal: 3000, partly: true },
-] as const;
+const OUTPUT = join(REPOSITORY, "target/editor-bench");
 
-const wanted = new RegExp(options.only);
-const rows: Record<string, { ms: number; goal: number; met: boolean }> = {};
-const server = await Server.create([], options.data);
-
-function report(what: string, ms: number, goal: number): void {
-  rows[what] = { ms: Number(ms.toFixed(ms < 100 ? 1 : 0)), goal, met: ms < goal };
+interface Generated {
+  name: string;
+  flags: string;
 }
 
-async function generated({ name, flags }: (typeof OPENINGS)[number]): Promise<string> {
+const OPENINGS = [
+  { name: "5 MB", flags: "--size 5MB", goal: 1500 },
+  { name: "30 MB, 3 pages", flags: "--size 30MB --pages 3", goal: 3000 },
+  { name: "300 MB, 30 pages", flags: "--size 300MB --pages 30", goal: 3000 },
+  { name: "300 MB, design system", flags: "--size 300MB --shape design-system", goal: 3000 },
+  { name: "300 MB, one page", flags: "--size 300MB --shape one-page", goal: 3000, partly: true },
+] as const;
+const CROWDED: Generated = { name: "40,000 objects", flags: "--size 12MB --pages 1" };
+
+const wanted = new RegExp(options.only);
+const rows: Record<string, Timing & { goal: number; met: boolean }> = {};
+const server = await Server.create([], options.data);
+
+function report(name: string, { ms, cpu }: Timing, goal: number): void {
+  const rounded = (value: number): number => Number(value.toFixed(value < 100 ? 1 : 0));
+  rows[name] = { ms: rounded(ms), ...(cpu && { cpu: rounded(cpu) }), goal, met: ms < goal };
+}
+
+function outputOf(name: string): string {
+  return join(OUTPUT, name.replace(/\W+/g, "-"));
+}
+
+function observed(page: Page, name: string, time: () => Promise<Timing>): Promise<Timing> {
+  return profiled(page, options.profile ? outputOf(name) : undefined, time);
+}
+
+async function generated({ name, flags }: Generated): Promise<string> {
   const { items } = await server.api<{ items: { id: string; name: string }[] }>("GET", "/files");
   const kept = items.find((file) => file.name === name);
   if (kept) return kept.id;
@@ -46,10 +68,7 @@ async function generated({ name, flags }: (typeof OPENINGS)[number]): Promise<st
 }
 
 /** A new account, a newly started server and a new browser, with the slow link between them. */
-async function cold(
-  file: string,
-  use: (page: Page, url: string, key: string) => Promise<void>,
-): Promise<void> {
+async function cold<T>(file: string, use: (page: Page, url: string, key: string) => Promise<T>): Promise<T> {
   const email = `${crypto.randomUUID()}@example.com`;
   const { id } = await server.api<{ id: string }>("POST", "/users", { name: "Ada", email });
   const { key } = await server.api<{ key: string }>("POST", `/users/${id}/keys`, { name: "Benchmark" });
@@ -64,33 +83,51 @@ async function cold(
       extraHTTPHeaders: { authorization: `Bearer ${key}` },
     });
     page.setDefaultTimeout(60_000);
-    await use(page, `${link.url}/files/${file}`, key);
+    return await use(page, `${link.url}/files/${file}`, key);
   } finally {
     await browser.close();
     link.close();
   }
 }
 
-try {
-  await mkdir(SHOTS, { recursive: true });
-  const openings = OPENINGS.filter(({ name }) => wanted.test(name));
-  const files: string[] = [];
-  for (const opening of openings) files.push(await generated(opening));
-  for (const [at, opening] of openings.entries()) {
-    const file = files[at] ?? "";
-    await cold(file, async (page, url, key) => {
-      const shot = join(SHOTS, opening.name.replace(/\W+/g, "-"));
-      report(
-        `Open ${opening.name}`,
-        await timeOpening(page, url, !("partly" in opening), shot),
-        opening.goal,
-      );
-      if (opening === OPENINGS[1]) await timeInteraction(page, { server: server.url, key, file }, report);
-    });
+async function measureOpening(opening: (typeof OPENINGS)[number]): Promise<void> {
+  const name = `open: ${opening.name}`;
+  if (!wanted.test(name)) return;
+  const file = await generated(opening);
+  const timings: Timing[] = [];
+  for (let run = 0; run < Math.max(1, Number(options.runs) || 1); run++) {
+    const open = (page: Page, url: string): Promise<Timing> =>
+      observed(page, name, () => timeOpening(page, url, !("partly" in opening), outputOf(name)));
+    timings.push(await cold(file, open));
   }
-  const [few, many] = [rows[`Open ${OPENINGS[1].name}`], rows[`Open ${OPENINGS[2].name}`]];
+  const median = timings.sort((a, b) => a.ms - b.ms)[timings.length >> 1];
+  if (median) report(name, median, opening.goal);
+}
+
+async function measureFrames(): Promise<void> {
+  if (!FRAME_ROWS.some((name) => wanted.test(name))) return;
+  const file = await generated(CROWDED);
+  await cold(file, async (page, url, key) => {
+    await page.goto(url);
+    await page.locator('.canvas[aria-busy="false"]').waitFor();
+    const measure: Measure = async (name, goal, time) => {
+      if (wanted.test(name)) report(name, await observed(page, name, time), goal);
+    };
+    await timeInteraction(page, { server: server.url, key, file }, measure);
+  });
+}
+
+try {
+  await mkdir(OUTPUT, { recursive: true });
+  await measureFrames();
+  for (const opening of OPENINGS) await measureOpening(opening);
+  const [few, many] = [rows[`open: ${OPENINGS[1].name}`], rows[`open: ${OPENINGS[2].name}`]];
   if (few && many)
-    report("30 pages against 3: difference, under 20%", Math.abs(many.ms - few.ms), Math.round(few.ms * 0.2));
+    report(
+      "30 pages against 3: under 20% apart",
+      { ms: Math.abs(many.ms - few.ms) },
+      Math.round(few.ms * 0.2),
+    );
 } finally {
   console.table(rows);
   await (options.data ? server.kill() : server.close());

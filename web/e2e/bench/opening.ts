@@ -1,4 +1,5 @@
 import type { Page } from "playwright-core";
+import type { Timing } from "./figure";
 
 /** Text and icons in a design give far more colours than a blank canvas or a placeholder does. */
 const FEWEST_COLORS = 50;
@@ -7,7 +8,9 @@ const FEWEST_COLORS = 50;
  * Loads the address, and gives the milliseconds from the start of navigation until all that is in view is
  * painted and an edit is accepted; with `editable` false, until the first content is painted and a pan follows.
  */
-export async function timeOpening(page: Page, url: string, editable: boolean, shot: string): Promise<number> {
+export async function timeOpening(page: Page, url: string, editable: boolean, shot: string): Promise<Timing> {
+  const session = await page.context().newCDPSession(page);
+  await session.send("Performance.enable", { timeDomain: "threadTicks" });
   await page.goto(url, { waitUntil: "commit" });
   const ready = await page.waitForFunction((editable) => {
     const painted = document.querySelector('.canvas canvas[data-painted="true"]');
@@ -20,7 +23,9 @@ export async function timeOpening(page: Page, url: string, editable: boolean, sh
       Object.assign(window, { edit: file.edit((tx) => tx.set(first, { name: `${Date.now()}` })) });
     return performance.now();
   }, editable);
-  const elapsed = await ready.jsonValue();
+  const ms = await ready.jsonValue();
+  const { metrics } = await session.send("Performance.getMetrics");
+  const cpu = (metrics.find(({ name }) => name === "TaskDuration")?.value ?? Number.NaN) * 1000;
 
   const clip = (await page.locator(".canvas").boundingBox()) ?? undefined;
   // The middle leaves out the toolbar and the banners.
@@ -38,7 +43,7 @@ export async function timeOpening(page: Page, url: string, editable: boolean, sh
     await page.mouse.wheel(200, 0);
     await page.waitForFunction((x) => window.artel.editor.state.camera.x !== x, before);
   }
-  return elapsed;
+  return { ms, cpu };
 }
 
 function countColors(page: Page, png: Buffer): Promise<number> {

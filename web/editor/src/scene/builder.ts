@@ -58,8 +58,7 @@ export class Builder {
       if (mask) open = view;
       if (!open) continue;
       const extent = this.#tree.extent(item, this.#scale);
-      const shown: boolean =
-        opacity > 0 && overlaps(open, extent) && !this.#isConcealed(item);
+      const shown: boolean = opacity > 0 && overlaps(open, extent) && !this.#isConcealed(item);
       const node: IUI | undefined = shown ? this.#visit(item, extent, open) : undefined;
       if (node) nodes.push(node);
       if (mask) open = node && intersection(view, extent);

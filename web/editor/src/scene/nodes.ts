@@ -1,5 +1,16 @@
 // Maps one layer's properties to Leafer nodes.
-import { Box, Ellipse, Group, type IGroup, type IPaint, type IUI, type IUIInputData, Path, Rect, Text } from "leafer-ui";
+import {
+  Box,
+  Ellipse,
+  Group,
+  type IGroup,
+  type IPaint,
+  type IUI,
+  type IUIInputData,
+  Path,
+  Rect,
+  Text,
+} from "leafer-ui";
 import { DEGREE } from "../document/geometry";
 import { cornerRadii, type Layer } from "../document/layer";
 import { alphaOf, asChoice, asColor, asList, asNumber, type Fields, fade } from "../document/values";
