@@ -11,7 +11,9 @@ export function EmptyPage(): ReactNode {
   if (!empty || !canEdit) return null;
   return (
     <p className="empty-page">
-      Press <kbd>F</kbd> and drag to draw a frame, or drop an image here. <kbd>?</kbd> shows all shortcuts.
+      Press <kbd>F</kbd> and drag to draw a frame, or drop an image here.
+      <br />
+      <kbd>?</kbd> shows all shortcuts.
     </p>
   );
 }
