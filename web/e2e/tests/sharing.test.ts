@@ -199,7 +199,7 @@ test("a team's files are made, copied, moved, trashed and restored, and a teamma
   await link(ada, "Trash").click();
   await act("Flyer (copy)", "Delete for good…");
   await answer(ada, "Delete this file?", {}, "Delete");
-  await ada.getByText("The trash is empty.").waitFor();
+  await ada.getByText("The trash is empty").waitFor();
 
   await link(ada.getByRole("navigation"), "Studio").click();
   await link(ada, "Members").click();
