@@ -18,7 +18,11 @@ const WIDEST: f32 = 1000.0;
 const SOLID: &str =
     r#"<feColorMatrix in="SourceAlpha" values="0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 127 0" result="solid"/>"#;
 
+/// For a layer whose shape is that of its content, which may have soft shadows of its own.
+const AS_IT_IS: &str = r#"<feOffset in="SourceAlpha" result="solid"/>"#;
+
 pub(super) struct Filter {
+    is_container: bool,
     pub id: usize,
     effects: Vec<Json>,
 }
@@ -39,15 +43,18 @@ impl Scene<'_> {
                 && shows(effect)
         });
         effects.truncate(MOST_EFFECTS);
-        (!effects.is_empty()).then(|| Filter { id: self.xml.new_id(), effects })
+        let is_container = ["group", "frame", "component", "instance"].contains(&layer.word("type"))
+            && layer.json("fills").list().iter().all(|fill| fill["hidden"] == true);
+        (!effects.is_empty()).then(|| Filter { is_container, id: self.xml.new_id(), effects })
     }
 
     /// Returns `area`, which the layer covers by itself, with what the effects add.
     pub(super) fn define_filter(
         &mut self,
-        Filter { id, effects }: Filter,
+        Filter { is_container, id, effects }: Filter,
         area: Option<Rect>,
     ) -> Option<Rect> {
+        let shape = if is_container { AS_IT_IS } else { SOLID };
         let of_kind = |kind: &'static str| effects.iter().filter(move |effect| effect["type"] == kind);
         let (mut steps, mut shown, mut region) =
             (String::from(r#"<feFlood flood-opacity="0" result="all"/>"#), area, area);
@@ -58,18 +65,18 @@ impl Scene<'_> {
                 .transform(Transform::from_translate(length(effect, "x"), length(effect, "y")))
         };
         for shadow in of_kind("dropShadow") {
-            let cut = if shadow["showBehind"] == true {
+            let cut = if is_container || shadow["showBehind"] == true {
                 ""
             } else {
                 r#"<feComposite in2="solid" operator="out"/>"#
             };
-            add_shadow(&mut steps, shadow, length(shadow, "spread"), cut);
+            add_shadow(&mut steps, shape, shadow, length(shadow, "spread"), cut);
             shown = union(shown, reach_of(shadow));
         }
         steps.push_str(r#"<feBlend in="SourceGraphic" in2="all" result="all"/>"#);
         for shadow in of_kind("innerShadow") {
             let cut = r#"<feComposite in2="solid" operator="arithmetic" k2="-1" k3="1"/>"#;
-            add_shadow(&mut steps, shadow, -length(shadow, "spread"), cut);
+            add_shadow(&mut steps, shape, shadow, -length(shadow, "spread"), cut);
             region = union(region, reach_of(shadow));
         }
         if let Some(blur) = of_kind("blur").next_back().map(|effect| length(effect, "blur").max(0.0)) {
@@ -93,8 +100,8 @@ fn length(effect: &Json, key: &str) -> f32 {
 }
 
 /// `cut` takes the layer's shape out of the shadow, or the shadow out of the shape.
-fn add_shadow(steps: &mut String, shadow: &Json, growth: f32, cut: &str) {
-    steps.push_str(SOLID);
+fn add_shadow(steps: &mut String, shape: &str, shadow: &Json, growth: f32, cut: &str) {
+    steps.push_str(shape);
     if growth != 0.0 {
         let operator = if growth > 0.0 { "dilate" } else { "erode" };
         put!(*steps, "<feMorphology operator=\"{operator}\" radius=\"{}\"/>", growth.abs());

@@ -41,6 +41,7 @@ pub(crate) fn import(
     let mut nodes = vec![Node { kind: "page", props: page, children: Vec::new() }];
 
     let (mut images, mut frames, mut members) = (HashMap::default(), HashMap::default(), Vec::new());
+    let (mut middles, mut labels) = (HashMap::default(), Vec::new());
     for raw in json::items(top.get("elements").copied())? {
         let source = json::value(raw)?;
         if source["isDeleted"] == true {
@@ -63,12 +64,21 @@ pub(crate) fn import(
         if kind == "frame" {
             frames.insert(source["id"].word().to_owned(), nodes.len());
         }
+        middles.extend(middle_of_arrow(&source).map(|middle| (source["id"].word().to_owned(), middle)));
+        labels.extend(source["containerId"].as_str().map(|container| (nodes.len(), container.to_owned())));
         let groups = source["groupIds"].list().iter().rev().filter_map(Json::as_str).take(MOST_GROUPS);
         let frame = source["frameId"].as_str().filter(|_| kind != "frame").map(String::from);
         members.push((nodes.len(), frame, Vec::from_iter(groups.map(String::from))));
         nodes.push(Node { kind, props, children: Vec::new() });
     }
 
+    // Excalidraw draws an arrow's label at its middle, whatever place it has stored for it.
+    for (label, [x, y]) in
+        labels.iter().filter_map(|(label, container)| Some((*label, *middles.get(container)?)))
+    {
+        let [left, top, right, bottom] = nodes[label].props.bounds();
+        nodes[label].props.move_into([(left + right) / 2.0 - x, (top + bottom) / 2.0 - y]);
+    }
     let mut groups = HashMap::default();
     for (index, frame, outermost_first) in members {
         let mut parent = frame.and_then(|frame| frames.get(&frame).copied()).unwrap_or(0);
@@ -89,6 +99,14 @@ pub(crate) fn import(
     fit_groups(&mut nodes, 0);
     write(&mut nodes, 0, Id::ROOT, [0.0; 2], &mut out)?;
     Ok(out.finish(state["name"].as_str().map(String::from)))
+}
+
+/// On the page: its middle point, or halfway between the two middle ones. `None` for a turned arrow.
+fn middle_of_arrow(source: &Json) -> Option<[f64; 2]> {
+    let is_upright = source["angle"].number().is_none_or(|angle| angle == 0.0);
+    let points = (source["type"] == "arrow" && is_upright).then(|| source["points"].list())?;
+    let (a, b) = (points.get(points.len().checked_sub(1)? / 2)?.pair()?, points[points.len() / 2].pair()?);
+    Some([source["x"].number()? + (a[0] + b[0]) / 2.0, source["y"].number()? + (a[1] + b[1]) / 2.0])
 }
 
 /// The hash of an embedded image. Nothing but a data URL is followed.

@@ -47,8 +47,13 @@ impl Layer<'_> {
                 let stops = paint["gradientStops"].list().iter().take(MOST_STOPS).filter_map(|stop| {
                     Some(json!({"offset": tidy(stop["position"].number()?), "color": color_of(&stop["color"])?}))
                 });
+                let mut stops = Vec::from_iter(stops);
+                if stops.is_empty() {
+                    self.warnings.add("Gradients whose colours are missing became grey");
+                    stops.extend([0, 1].map(|offset| json!({"offset": offset, "color": "#808080"})));
+                }
                 props.set("type", kind["GRADIENT_".len()..].to_lowercase());
-                props.set("stops", Vec::from_iter(stops));
+                props.set("stops", stops);
                 for (key, handle) in
                     ["from", "to", "across"].into_iter().zip(paint["gradientHandlePositions"].list())
                 {

@@ -146,3 +146,22 @@ fn our_own_json_gives_an_equal_document_and_is_held_to_the_rules() {
         assert!(error.contains(fault), "{error}");
     }
 }
+
+#[test]
+fn an_arrows_label_is_at_its_middle_whatever_place_is_stored() {
+    for (points, x) in [(json!([[0, 0], [100, 0]]), 50), (json!([[0, 0], [20, 0], [100, 0]]), 20)] {
+        let label = json!({"type": "text", "text": "On it", "containerId": "a", "x": 900, "y": 900, "width": 20, "height": 10});
+        let arrow = json!({"type": "arrow", "id": "a", "x": 10, "y": 30, "points": points});
+        let imported = from_json(json!({"type": "excalidraw", "elements": [label, arrow]}));
+        let label = layers(&imported.document).into_iter().find(|layer| layer["type"] == "text").unwrap();
+        assert_eq!((label["x"].as_f64(), label["y"].as_f64()), (Some(x.into()), Some(25.0)));
+    }
+}
+
+#[test]
+fn a_gradient_with_no_colours_stays_visible() {
+    let fills = json!({"fills": [{"type": "GRADIENT_LINEAR", "gradientStops": [{}, {}]}]});
+    let imported = from_json(figma(vec![node("1:1", "RECTANGLE", 0, fills)]));
+    assert_warns(&imported, "became grey");
+    assert_eq!(layers(&imported.document).pop().unwrap()["fills"][0]["stops"][0]["color"], "#808080");
+}
