@@ -1,6 +1,7 @@
 //! Repository chores, the same on a laptop and in CI.
 
 mod measure;
+mod services;
 mod shell;
 mod test;
 
@@ -12,7 +13,16 @@ use crate::shell::{cargo, run};
 #[command(bin_name = "cargo xtask")]
 enum Task {
     /// Install what the tests need, and run them all
-    Test,
+    Test {
+        /// Also against PostgreSQL, etcd, S3, DynamoDB and Kafka, and as a cluster
+        #[arg(long)]
+        cluster: bool,
+        /// Run only the cluster's own tests, at their full length on the release build, and print their times
+        #[arg(long, requires = "cluster")]
+        long: bool,
+    },
+    /// Start a cluster on this machine, to try it
+    Cluster,
     /// Check formatting, lints, types and generated code
     Lint,
     /// Measure large files and full rooms on the release build
@@ -27,7 +37,9 @@ enum Task {
 
 fn main() -> anyhow::Result<()> {
     match Task::parse() {
-        Task::Test => test::test(),
+        Task::Test { long: true, .. } => test::long_cluster_tests(),
+        Task::Test { cluster, .. } => test::test(cluster),
+        Task::Cluster => services::try_cluster(),
         Task::Measure(options) => measure::measure(options),
         Task::Lint => test::lint(),
         Task::Simulate { arguments } => run(cargo(test::SIMULATE).args(arguments)),

@@ -7,7 +7,7 @@ use std::{
     time::Instant,
 };
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Context, Result, ensure};
 
 pub fn root() -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).with_file_name("")
@@ -67,17 +67,18 @@ pub fn require(program: &str, package: &str, variable: &str) -> Result<PathBuf> 
     if let Some(found) = env::var_os(variable).map(PathBuf::from).or_else(|| find(program)) {
         return Ok(found);
     }
-    if find("apt-get").is_none() {
-        bail!(
-            "the tests need `{program}` on the PATH or in {variable}, and there is no apt-get to install it"
-        );
-    }
+    apt_install(package).with_context(|| format!("`{program}` is needed on the PATH or in {variable}"))?;
+    find(program).with_context(|| format!("the package {package} did not bring `{program}`"))
+}
+
+pub fn apt_install(packages: &str) -> Result<()> {
+    ensure!(find("apt-get").is_some(), "there is no apt-get to install {packages}");
     let is_root = Command::new("id").arg("-u").output()?.stdout == b"0\n";
     let apt = |arguments: &str| match is_root {
         true => command("apt-get", arguments, ""),
         false => command("sudo", &format!("apt-get {arguments}"), ""),
     };
     run(&mut apt("update -qq"))?;
-    run(apt("install -y -qq --no-install-recommends").arg(package).env("DEBIAN_FRONTEND", "noninteractive"))?;
-    find(program).with_context(|| format!("the package {package} did not bring `{program}`"))
+    run(apt(&format!("install -y -qq --no-install-recommends {packages}"))
+        .env("DEBIAN_FRONTEND", "noninteractive"))
 }

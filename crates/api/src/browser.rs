@@ -17,10 +17,11 @@ use crate::{
 };
 
 /// Styles may be inline because the editor's menus and dialogs are placed that way. Scripts may not.
-pub fn content_policy(config: &Config) -> HeaderValue {
+pub fn content_policy(config: &Config, names_gateways: bool) -> HeaderValue {
     let cdn = config.cdn_url.as_ref().map(|url| format!(" {url}")).unwrap_or_default();
-    let fetched =
-        ["img", "media", "font", "connect"].map(|kind| format!("{kind}-src 'self' blob: data:{cdn}; "));
+    let gateways = if names_gateways { " ws: wss:" } else { "" };
+    let fetched = [("img", ""), ("media", ""), ("font", ""), ("connect", gateways)]
+        .map(|(kind, more)| format!("{kind}-src 'self' blob: data:{cdn}{more}; "));
     let policy = format!(
         "default-src 'self'; style-src 'self' 'unsafe-inline'; {}worker-src 'self' blob:; \
          object-src 'none'; base-uri 'none'; form-action 'self'; frame-ancestors 'self'",
@@ -52,9 +53,21 @@ fn foreign() -> Problem {
 }
 
 /// A socket is signed in by its token and never by a cookie, so allowed origins may open one.
-pub fn check_socket_origin(config: &Config, request: &Parts) -> Result<()> {
+pub fn check_socket_origin(app: &App, request: &Parts) -> Result<()> {
+    let is_of_cluster = |origin: &HeaderValue| {
+        app.cluster
+            .as_ref()
+            .zip(origin.to_str().ok())
+            .is_some_and(|(cluster, origin)| cluster.has_api_at(origin))
+    };
     match request.headers.get(header::ORIGIN) {
-        Some(origin) if !is_own(config, origin, request) && !is_allowed(config, origin) => Err(foreign()),
+        Some(origin)
+            if !is_own(&app.config, origin, request)
+                && !is_allowed(&app.config, origin)
+                && !is_of_cluster(origin) =>
+        {
+            Err(foreign())
+        }
         _ => Ok(()),
     }
 }

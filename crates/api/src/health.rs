@@ -44,6 +44,8 @@ pub async fn ready(State(app): State<App>) -> Result<&'static str> {
         Err(Problem::unavailable("stopping", "the server is shutting down"))
     } else if !app.gate.is_current() {
         Err(Problem::unavailable("storage", "the metadata database cannot be read"))
+    } else if let Some(cause) = app.cluster.as_ref().and_then(|cluster| cluster.unready()) {
+        Err(Problem::unavailable("cluster", cause))
     } else {
         Ok("ok\n")
     }

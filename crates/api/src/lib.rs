@@ -17,7 +17,7 @@ mod turns;
 use std::{sync::Arc, time::Duration};
 
 use artel_formats::ImportLimits;
-use artel_host::{Files, Host};
+use artel_host::{Courier, Files};
 use artel_meta::{Gate, Meta};
 use axum::{
     Router,
@@ -36,6 +36,8 @@ use crate::{passwords::Passwords, problem::Problem, throttle::Throttle, turns::T
 const PREFIX: &str = "/api/v1";
 
 pub struct Config {
+    /// Otherwise the node answers only for its health, its metrics and its sockets.
+    pub serves_api: bool,
     /// The origin at which the server listens.
     pub listen_url: String,
     /// The origin at which people reach it, if that is another.
@@ -64,14 +66,24 @@ impl Config {
     }
 }
 
+/// The other nodes, as this one knows them.
+pub trait Cluster: Send + Sync {
+    /// Why this node should get no requests at present.
+    fn unready(&self) -> Option<&'static str>;
+    /// The origin of a gateway for this file's sockets.
+    fn gateway_for(&self, file: &str) -> Option<String>;
+    fn has_api_at(&self, origin: &str) -> bool;
+}
+
 /// The rest of the server.
 pub struct Services {
     pub meta: Meta,
     pub gate: Gate,
     pub files: Files,
-    pub host: Host,
-    /// Hands a socket to the gateway.
-    pub upgrade: Box<dyn Fn(WebSocketUpgrade) -> Response + Send + Sync>,
+    pub courier: Arc<Courier>,
+    /// Hands a socket to the gateway, if this node has one.
+    pub upgrade: Option<Box<dyn Fn(WebSocketUpgrade) -> Response + Send + Sync>>,
+    pub cluster: Option<Arc<dyn Cluster>>,
     /// Serves the editor at every path that is not the API's.
     pub editor: fn(&Request) -> Response,
     /// Ends live queries, and makes `/readyz` fail.
@@ -111,7 +123,7 @@ type App = Arc<Shared>;
 pub fn router(config: Config, services: Services, registry: Registry) -> Router {
     let app = Arc::new(Shared {
         metrics: health::Metrics::new(registry),
-        content_policy: browser::content_policy(&config),
+        content_policy: browser::content_policy(&config, names_gateways(&config, &services)),
         passwords: Passwords::default(),
         throttle: Throttle::default(),
         imports: Turns::new("imports", config.imports, 32),
@@ -125,12 +137,15 @@ pub fn router(config: Config, services: Services, registry: Registry) -> Router 
         config,
         services,
     });
-    Router::new()
+    let router = Router::new()
         .route("/healthz", get(health::alive))
         .route("/readyz", get(health::ready))
-        .route("/metrics", get(health::metrics))
-        .route("/sign-in", get(routes::sign_in::first_run))
-        .nest(PREFIX, routes::all().into())
+        .route("/metrics", get(health::metrics));
+    let router = match app.config.serves_api {
+        true => router.route("/sign-in", get(routes::sign_in::first_run)).nest(PREFIX, routes::all().into()),
+        false => router.nest(PREFIX, routes::open::socket_route().into()),
+    };
+    router
         .fallback(elsewhere)
         .method_not_allowed_fallback(async || wrong_method())
         .layer(CatchPanicLayer::custom(|_| {
@@ -144,8 +159,23 @@ pub fn router(config: Config, services: Services, registry: Registry) -> Router 
         .with_state(app)
 }
 
+/// Behind a public address, it is the proxy that finds a gateway.
+fn names_gateways(config: &Config, services: &Services) -> bool {
+    services.upgrade.is_none() && config.public_url.is_none()
+}
+
+fn lacks_role(role: &str) -> Problem {
+    Problem::new(
+        StatusCode::MISDIRECTED_REQUEST,
+        "wrong-node",
+        format!("this node does not have the role {role}"),
+    )
+}
+
 async fn elsewhere(State(app): State<App>, request: Request) -> Response {
-    if request.uri().path().starts_with("/api/") {
+    if !app.config.serves_api {
+        lacks_role("api").into_response()
+    } else if request.uri().path().starts_with("/api/") {
         Problem::missing("route").into_response()
     } else if matches!(*request.method(), Method::GET | Method::HEAD) {
         (app.editor)(&request)

@@ -13,13 +13,11 @@ use artel_meta::{Meta, StoredState};
 use artel_store::{Blobs, Journal, SqliteJournal};
 
 use crate::{
-    data::{self, DataFolder},
+    data::{self, BLOBS, DataFolder, JOURNAL, META},
     options::DEFAULT_DATA,
+    stores::plain,
 };
 
-const META: &str = "meta.sqlite";
-const JOURNAL: &str = "journal.sqlite";
-const BLOBS: &str = "blobs";
 /// Written last. It holds the layout's number.
 const MARK: &str = "backup";
 const LAYOUT: &str = "1";
@@ -28,7 +26,7 @@ const LAYOUT: &str = "1";
 pub struct DataOption {
     /// The folder that holds all data
     #[arg(long, env = "ARTEL_DATA", value_name = "DIR", default_value = DEFAULT_DATA)]
-    data: PathBuf,
+    pub data: PathBuf,
 }
 
 #[derive(clap::Args)]
@@ -54,8 +52,7 @@ async fn open(folder: &Path) -> Result<(Meta, SqliteJournal)> {
         ensure!(folder.join(name).is_file(), "{} is not a data folder: it has no {name}", folder.display());
     }
     let cannot_open = |name| format!("cannot open {}", folder.join(name).display());
-    // Its message has the cause already.
-    let meta = Meta::open(&folder.join(META)).await.map_err(|error| anyhow!("{error}"));
+    let meta = Meta::open(&folder.join(META)).await.map_err(plain);
     let meta = meta.with_context(|| cannot_open(META))?;
     Ok((meta, SqliteJournal::open(&folder.join(JOURNAL)).await.with_context(|| cannot_open(JOURNAL))?))
 }
@@ -81,7 +78,7 @@ pub async fn backup(options: &BackupOptions) -> Result<()> {
     let source = &options.from.data;
     let (live_meta, live_journal) = open(source).await?;
     let folder = take_empty(&options.destination, source)?;
-    live_meta.copy_to(&new_database(&folder, META)?).await.map_err(|error| anyhow!("{error}"))?;
+    live_meta.copy_to(&new_database(&folder, META)?).await.map_err(plain)?;
     live_journal.copy_to(&new_database(&folder, JOURNAL)?).await.context("cannot copy the journal")?;
 
     let (meta, journal) = open(&options.destination).await?;

@@ -8,6 +8,9 @@ use std::{
 
 use anyhow::{Context, Result, bail, ensure};
 
+pub const META: &str = "meta.sqlite";
+pub const JOURNAL: &str = "journal.sqlite";
+pub const BLOBS: &str = "blobs";
 pub const ADMIN_KEY: &str = "admin-key";
 pub const SECRET: &str = "secret";
 /// Where the server that holds the lock is reached, for commands run beside the folder.

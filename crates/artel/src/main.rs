@@ -2,15 +2,18 @@
 
 mod backup;
 mod bench;
+mod cluster;
 mod data;
 mod editor;
 mod export;
 mod generate;
 mod import;
 mod listen;
+mod migrate;
 mod options;
 mod remote;
 mod server;
+mod stores;
 mod usage;
 
 use std::{io::IsTerminal, process::ExitCode};
@@ -18,7 +21,10 @@ use std::{io::IsTerminal, process::ExitCode};
 use clap::{Parser, Subcommand, error::ErrorKind};
 use tracing_subscriber::EnvFilter;
 
-use crate::{import::ImportOptions, options::ServeOptions};
+use crate::{
+    import::ImportOptions,
+    options::{LogFormat, ServeOptions},
+};
 
 #[global_allocator]
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
@@ -46,6 +52,12 @@ enum Command {
     Restore(backup::RestoreOptions),
     /// Check all that a data folder or a backup holds, and name what is damaged
     Verify(backup::DataOption),
+    /// Copy a data folder into a cluster's stores
+    Migrate(Box<migrate::MigrateOptions>),
+    /// List the nodes of a cluster
+    Status(cluster::StatusOptions),
+    /// Move a node's files, sockets and jobs to the others
+    Drain(cluster::DrainOptions),
     /// Make a seeded, realistic file of a given size
     Generate(generate::GenerateOptions),
     /// Put load on a running server, and print what was measured
@@ -76,10 +88,17 @@ fn complain(cause: &str) {
 }
 
 fn run(command: Command) -> anyhow::Result<()> {
-    let filter = EnvFilter::try_from_env("ARTEL_LOG").unwrap_or_else(|_| "info,sqlx=error".into());
+    let filter = EnvFilter::try_from_env("ARTEL_LOG")
+        .unwrap_or_else(|_| "info,sqlx=error,rskafka=off,aws=warn,object_store=warn".into());
     let log = tracing_subscriber::fmt().with_env_filter(filter).with_writer(std::io::stderr);
     // Reporting that the log cannot be written, as on a full disk, would panic.
-    log.with_ansi(std::io::stderr().is_terminal()).log_internal_errors(false).init();
+    let log = log.log_internal_errors(false);
+    match &command {
+        Command::Serve(options) if options.log_format == LogFormat::Json => {
+            log.json().flatten_event(true).init()
+        }
+        _ => log.with_ansi(std::io::stderr().is_terminal()).init(),
+    }
     // Fails only if one is installed already.
     #[allow(deprecated, reason = "ring has no post-quantum key exchange, but builds with a C compiler alone")]
     let _ = rustls::crypto::ring::default_provider().install_default();
@@ -92,6 +111,9 @@ fn run(command: Command) -> anyhow::Result<()> {
             Command::Backup(options) => backup::backup(&options).await,
             Command::Restore(options) => backup::restore(&options).await,
             Command::Verify(options) => backup::verify(&options).await,
+            Command::Migrate(options) => migrate::run(&options).await,
+            Command::Status(options) => cluster::status(&options).await,
+            Command::Drain(options) => cluster::drain(&options).await,
             Command::Generate(options) => generate::run(&options).await,
             Command::Bench(options) => bench::run(&options).await,
         }

@@ -9,6 +9,8 @@ use artel_host::{Broadcast, HostConfig, OwnerConfig};
 use artel_jobs::Periods;
 use clap::{Parser, ValueEnum, builder::RangedU64ValueParser};
 
+use crate::stores::StoreOptions;
+
 pub const DEFAULT_DATA: &str = "artel-data";
 
 const DAY_SECS: u64 = 24 * 3600;
@@ -87,8 +89,75 @@ pub struct ServeOptions {
     #[arg(long, env = "ARTEL_TRASH_KEEP_DAYS", value_name = "N", value_parser = days(),
         default_value_t = Periods::default().trash.as_secs() / DAY_SECS)]
     trash_keep_days: u64,
+    /// How the log is written
+    #[arg(long, env = "ARTEL_LOG_FORMAT", value_enum, default_value = "text")]
+    pub log_format: LogFormat,
+    #[command(flatten)]
+    pub stores: StoreOptions,
+    #[command(flatten)]
+    pub cluster: ClusterOptions,
     #[command(flatten)]
     pub limits: LimitOptions,
+}
+
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
+pub enum LogFormat {
+    Text,
+    /// One object a line
+    Json,
+}
+
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
+pub enum Role {
+    Api,
+    Gateway,
+    Owner,
+    Relay,
+    Jobs,
+}
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "Cluster")]
+pub struct ClusterOptions {
+    /// Join the cluster whose etcd is at these URLs, with commas between them
+    #[arg(long, env = "ARTEL_ETCD", value_name = "URLS", value_delimiter = ',', value_parser = etcd_url,
+        hide_env_values = true, requires_all = ["database", "blobs"])]
+    pub etcd: Vec<url::Url>,
+    /// What this node does, with commas between them
+    #[arg(
+        long,
+        env = "ARTEL_ROLES",
+        value_enum,
+        value_delimiter = ',',
+        default_value = "api,gateway,owner,relay,jobs"
+    )]
+    pub roles: Vec<Role>,
+    /// Pass events through the Kafka brokers at these addresses, with commas between them
+    #[arg(long, env = "ARTEL_KAFKA", value_name = "ADDRS", value_delimiter = ',', requires = "etcd")]
+    pub kafka: Vec<String>,
+    /// The address at which to take links from other nodes [default: a free port beside --listen]
+    #[arg(long, env = "ARTEL_INTERNAL_LISTEN", value_name = "ADDR", value_parser = address, requires = "etcd")]
+    pub internal_listen: Option<SocketAddr>,
+    /// The name or IP address by which others reach this node, if it listens on every interface
+    #[arg(long, env = "ARTEL_ADVERTISE", value_name = "HOST", value_parser = url::Host::parse, requires = "etcd")]
+    pub advertise: Option<url::Host>,
+}
+
+impl ClusterOptions {
+    pub fn check(&self) -> anyhow::Result<()> {
+        let has_all = Role::value_variants().iter().all(|role| self.roles.contains(role));
+        anyhow::ensure!(
+            has_all || !self.etcd.is_empty(),
+            "a node with only some roles needs --etcd to find the others"
+        );
+        Ok(())
+    }
+}
+
+pub fn etcd_url(text: &str) -> Result<url::Url, String> {
+    let text = if text.contains("://") { text.trim().into() } else { format!("http://{}", text.trim()) };
+    let url = url::Url::parse(&text).ok().filter(|url| matches!(url.scheme(), "http" | "https"));
+    url.ok_or_else(|| "expected a URL such as http://127.0.0.1:2379".into())
 }
 
 #[derive(Clone, Copy, ValueEnum)]

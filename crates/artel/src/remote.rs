@@ -90,7 +90,7 @@ impl RemoteOptions {
         serve.public_url.get_or_insert(address);
         let server = Server::start(&serve, &folder).await?;
         let key = self.key.clone().unwrap_or_else(|| server.admin_key.clone());
-        let result = work(&Remote { server: server.listen_url.clone(), key }).await;
+        let result = work(&Remote { server: server.http.url.clone(), key }).await;
         server.stop().await.and(result)
     }
 }

@@ -120,6 +120,18 @@ pub struct Client {
     /// The seq and the number of its batches that are sequenced and not yet saved.
     sequenced: VecDeque<(u64, u64)>,
     head: u64,
+    /// To be sent again if the file moves.
+    unsaved: VecDeque<Submit>,
+    rejoining: bool,
+}
+
+fn hello(opened: &Opened, progress: Resume) -> client_message::Kind {
+    client_message::Kind::Hello(Hello {
+        version: WIRE_VERSION,
+        token: opened.token.clone(),
+        mark: progress.mark,
+        oldest_unsaved: progress.saved + 1,
+    })
 }
 
 impl Client {
@@ -131,31 +143,33 @@ impl Client {
     /// Its next batch is the one after `progress.saved`.
     pub async fn join(server: &Server, opened: Opened, progress: Resume) -> Result<Client> {
         let mut socket = Socket::connect(server, &opened).await?;
-        socket.send(client_message::Kind::Hello(Hello {
-            version: WIRE_VERSION,
-            token: opened.token.clone(),
-            mark: progress.mark,
-            oldest_unsaved: progress.saved + 1,
-        }));
-        let welcome = loop {
-            if let Kind::Welcome(welcome) = socket.receive().await? {
-                break welcome;
-            }
-        };
-        let head = welcome.head.unwrap_or_default().seq;
+        socket.send(hello(&opened, progress));
         let mut client = Client {
             socket,
             opened,
-            progress: Resume { mark: welcome.head, ..progress },
+            welcome: Welcome::default(),
+            progress,
             sent: progress.saved,
-            storage_failing: welcome.storage_failing,
+            storage_failing: false,
             refused: Vec::new(),
-            sequenced: [(head, welcome.last_batch)].into(),
-            head,
-            welcome,
+            sequenced: VecDeque::new(),
+            head: 0,
+            unsaved: VecDeque::new(),
+            rejoining: true,
         };
-        client.note_saved(client.welcome.saved);
+        while client.rejoining {
+            client.receive().await?;
+        }
         Ok(client)
+    }
+
+    fn welcomed(&mut self, welcome: Welcome) {
+        (self.head, self.progress.mark) = (welcome.head.unwrap_or_default().seq, welcome.head);
+        self.sequenced = [(self.head, welcome.last_batch)].into();
+        (self.storage_failing, self.rejoining) = (welcome.storage_failing, false);
+        self.note_saved(welcome.saved);
+        self.unsaved.iter().for_each(|submit| self.socket.send(client_message::Kind::Submit(submit.clone())));
+        self.welcome = welcome;
     }
 
     /// Returns the batch's number.
@@ -166,11 +180,11 @@ impl Client {
     pub fn submit_body(&mut self, body: Body) -> u64 {
         self.sent += 1;
         let confirmed = self.progress.saved.min(self.sent - 1);
-        self.socket.send(client_message::Kind::Submit(Submit {
-            batch: self.sent,
-            confirmed,
-            body: Some(body),
-        }));
+        let submit = Submit { batch: self.sent, confirmed, body: Some(body) };
+        if !self.rejoining {
+            self.socket.send(client_message::Kind::Submit(submit.clone()));
+        }
+        self.unsaved.push_back(submit);
         self.sent
     }
 
@@ -216,7 +230,11 @@ impl Client {
                     self.socket.send(client_message::Kind::Fetch(Fetch { after: last.seq }));
                 }
             }
-            Kind::Rejoin(_) => bail!("the file has moved to another owner"),
+            Kind::Welcome(welcome) => self.welcomed(welcome.clone()),
+            Kind::Rejoin(_) => {
+                self.rejoining = true;
+                self.socket.send(hello(&self.opened, self.progress));
+            }
             _ => {}
         }
         Ok(message)
@@ -241,5 +259,6 @@ impl Client {
         while let Some((_, batch)) = self.sequenced.pop_front_if(|(seq, _)| *seq <= saved) {
             self.progress.saved = self.progress.saved.max(batch);
         }
+        while self.unsaved.pop_front_if(|submit| submit.batch <= self.progress.saved).is_some() {}
     }
 }

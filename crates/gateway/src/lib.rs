@@ -10,7 +10,7 @@ use std::{
 };
 
 use artel_meta::Gate;
-use artel_protocol::{Advice, Goodbye, Link, ToGateway, ToOwner, ToRelay};
+use artel_protocol::{Link, ToGateway, ToOwner, ToRelay};
 pub use artel_sync::RoomConfig;
 use axum::{extract::WebSocketUpgrade, response::Response};
 use prometheus_client::{metrics::gauge::Gauge, registry::Registry};
@@ -22,9 +22,12 @@ use crate::rooms::Rooms;
 const READ_BUFFER_BYTES: usize = 1 << 10;
 const WRITE_BUFFER_BYTES: usize = 16 << 10;
 
+const DRAIN_STEPS: u64 = 20;
+const DRAIN_STEP: Duration = Duration::from_millis(100);
+
 #[derive(Debug, Clone, Copy)]
 pub struct GatewayConfig {
-    /// Tells this gateway from the others of a cluster. Never 0.
+    /// Tells this gateway from the courier, which is 0. In a cluster, each host numbers its links itself.
     pub number: u32,
     /// One message from a client.
     pub message_bytes: usize,
@@ -89,10 +92,24 @@ impl Gateway {
             .on_upgrade(move |socket| shared.sockets.clone().track_future(socket::serve(shared, socket)))
     }
 
+    pub fn open_sockets(&self) -> u64 {
+        self.0.open_sockets.get().unsigned_abs()
+    }
+
+    /// Closes the sockets a share at a time, so that their clients do not all reach the next gateway at once.
+    pub async fn drain(&self) {
+        self.0.stopping.cancel();
+        for step in 0..DRAIN_STEPS {
+            self.0.rooms.close(|socket| socket % DRAIN_STEPS == step);
+            tokio::time::sleep(DRAIN_STEP).await;
+        }
+        self.shutdown().await;
+    }
+
     /// Call it after the owners have shut down, so that clients hear what was saved.
     pub async fn shutdown(&self) {
         self.0.stopping.cancel();
-        self.0.rooms.close_all(&Goodbye::new(Advice::Retry, "the server is shutting down"));
+        self.0.rooms.close(|_| true);
         self.0.sockets.close();
         self.0.sockets.wait().await;
     }

@@ -142,8 +142,11 @@ impl Rooms {
         });
     }
 
-    pub fn close_all(&self, goodbye: &Goodbye) {
-        self.each(|State { room, seats }, _| seats.keys().for_each(|&id| room.close(id, goodbye.clone())));
+    pub fn close(&self, picks: impl Fn(u64) -> bool) {
+        let goodbye = Goodbye::new(Advice::Retry, "the server is shutting down");
+        self.each(|State { room, seats }, _| {
+            seats.keys().filter(|&&id| picks(id)).for_each(|&id| room.close(id, goodbye.clone()))
+        });
     }
 
     fn each(&self, input: impl Fn(&mut State, u64)) {

@@ -3,7 +3,7 @@
 use std::{
     collections::HashMap,
     sync::{
-        Mutex, MutexGuard, PoisonError,
+        Arc, Mutex, MutexGuard, PoisonError,
         atomic::{AtomicU64, Ordering},
     },
     time::Duration,
@@ -14,10 +14,11 @@ use artel_protocol::{
     Submit, ToGateway, ToOwner, server_message, submit::Body, to_gateway, to_owner,
 };
 use artel_store::Shelf;
+use artel_sync::OwnerConfig;
 use prost::Message;
 use tokio::sync::mpsc;
 
-use crate::Host;
+use crate::{Files, Host};
 
 const PATIENCE: Duration = Duration::from_secs(60);
 const RETRY_PAUSE: Duration = Duration::from_millis(100);
@@ -36,14 +37,28 @@ pub struct SubmitError(String);
 
 type Callers = HashMap<String, HashMap<u64, mpsc::UnboundedSender<to_gateway::Kind>>>;
 
-#[derive(Default)]
-pub(crate) struct Courier {
+pub struct Courier {
+    files: Files,
+    config: OwnerConfig,
+    owners: Arc<dyn Link<ToOwner>>,
     callers: Mutex<Callers>,
     last_socket: AtomicU64,
 }
 
 impl Courier {
-    pub const GATEWAY: u32 = 0;
+    const GATEWAY: u32 = 0;
+
+    /// The hosts behind `owners` must be given this courier as their link back.
+    pub fn new(files: Files, config: OwnerConfig, owners: Arc<dyn Link<ToOwner>>) -> Arc<Courier> {
+        Arc::new(Courier { files, config, owners, callers: Mutex::default(), last_socket: AtomicU64::new(0) })
+    }
+
+    /// For a host in the same process.
+    pub fn of(host: &Host) -> Arc<Courier> {
+        let courier = Courier::new(host.0.files.clone(), host.0.config.owner, Arc::new(host.clone()));
+        host.attach(Courier::GATEWAY, courier.clone());
+        courier
+    }
 
     fn callers(&self) -> MutexGuard<'_, Callers> {
         self.callers.lock().unwrap_or_else(PoisonError::into_inner)
@@ -54,7 +69,7 @@ impl Link<ToGateway> for Courier {
     fn send(&self, file: &str, message: ToGateway) {
         let Some(kind) = message.kind else { return };
         let addressee = match &kind {
-            to_gateway::Kind::Frame(_) | to_gateway::Kind::Closed(_) => None,
+            to_gateway::Kind::Frame(_) | to_gateway::Kind::Closed(_) | to_gateway::Kind::Moved(_) => None,
             to_gateway::Kind::Welcome(welcome) => Some(welcome.socket),
             to_gateway::Kind::Dismiss(dismiss) => Some(dismiss.socket),
             _ => return,
@@ -69,13 +84,13 @@ impl Link<ToGateway> for Courier {
 
 /// One stay with the owner. It leaves when dropped, also if the caller has gone away.
 struct Visit<'a> {
-    host: &'a Host,
+    courier: &'a Courier,
     file: &'a str,
     socket: u64,
     inbox: mpsc::UnboundedReceiver<to_gateway::Kind>,
 }
 
-impl Host {
+impl Courier {
     /// Applies a batch at most once, and answers when it is saved. A session makes one call at a time.
     pub async fn submit(
         &self,
@@ -86,12 +101,12 @@ impl Host {
     ) -> Result<Saved, SubmitError> {
         let operations = Operations { list };
         let body = match operations.encoded_len() {
-            bytes if bytes as u64 > self.0.config.owner.limits.batch_bytes => {
+            bytes if bytes as u64 > self.config.limits.batch_bytes => {
                 Body::TooLarge(operations.list.len() as u32)
             }
-            bytes if bytes > self.0.config.owner.inline_bytes => {
+            bytes if bytes > self.config.inline_bytes => {
                 let hash =
-                    self.0.files.blobs().put(file, Shelf::Uploads, operations.encode_to_vec().into()).await;
+                    self.files.blobs().put(file, Shelf::Uploads, operations.encode_to_vec().into()).await;
                 Body::Blob(hash.map_err(|error| SubmitError(error.to_string()))?.to_bytes())
             }
             _ => Body::Operations(operations),
@@ -100,7 +115,7 @@ impl Host {
         let tries = async {
             loop {
                 match Visit::new(self, file).deliver(session, submit.clone()).await {
-                    Err(goodbye) if goodbye.advice() == Advice::Retry && !self.0.stopping.is_cancelled() => {}
+                    Err(goodbye) if goodbye.advice() == Advice::Retry => {}
                     ended => return ended.map_err(|goodbye| SubmitError(goodbye.cause)),
                 }
                 tokio::time::sleep(RETRY_PAUSE).await;
@@ -111,12 +126,16 @@ impl Host {
     }
 }
 
+fn moved() -> Goodbye {
+    Goodbye::new(Advice::Retry, "the file has another owner now")
+}
+
 impl<'a> Visit<'a> {
-    fn new(host: &'a Host, file: &'a str) -> Visit<'a> {
-        let socket = host.0.courier.last_socket.fetch_add(1, Ordering::Relaxed);
+    fn new(courier: &'a Courier, file: &'a str) -> Visit<'a> {
+        let socket = courier.last_socket.fetch_add(1, Ordering::Relaxed);
         let (caller, inbox) = mpsc::unbounded_channel();
-        host.0.courier.callers().entry(file.to_owned()).or_default().insert(socket, caller);
-        Visit { host, file, socket, inbox }
+        courier.callers().entry(file.to_owned()).or_default().insert(socket, caller);
+        Visit { courier, file, socket, inbox }
     }
 
     async fn deliver(&mut self, session: u32, submit: Submit) -> Result<Saved, Goodbye> {
@@ -149,13 +168,13 @@ impl<'a> Visit<'a> {
             }
             let server_message::Kind::Frame(frame) = self.next().await? else { continue };
             if frame.lock != welcome.lock {
-                return Err(Goodbye::new(Advice::Retry, "the file has another owner now"));
+                return Err(moved());
             }
             saved = frame.saved;
             if let Some(entry) =
                 frame.entries.into_iter().find(|entry| (entry.session, entry.batch) == (session, batch))
             {
-                let entry = self.host.0.files.whole_entry(self.file, entry).await;
+                let entry = self.courier.files.whole_entry(self.file, entry).await;
                 let entry = entry.map_err(|error| Goodbye::new(Advice::Retry, error.to_string()))?;
                 outcome = Some(Saved { seq: entry.seq, refusals: entry.refusals });
             }
@@ -168,6 +187,7 @@ impl<'a> Visit<'a> {
             Some(to_gateway::Kind::Welcome(welcome)) => welcome.message,
             Some(to_gateway::Kind::Dismiss(dismiss)) => return Err(dismiss.goodbye.unwrap_or_default()),
             Some(to_gateway::Kind::Closed(goodbye)) => return Err(goodbye),
+            Some(to_gateway::Kind::Moved(_)) => return Err(moved()),
             _ => Default::default(),
         };
         let message = ServerMessage::decode(encoded).ok().and_then(|message| message.kind);
@@ -176,14 +196,14 @@ impl<'a> Visit<'a> {
 
     fn tell(&self, kind: to_owner::Kind) {
         let from = Some(SocketId { gateway: Courier::GATEWAY, socket: self.socket });
-        self.host.send(self.file, ToOwner { from, kind: Some(kind) });
+        self.courier.owners.send(self.file, ToOwner { from, kind: Some(kind) });
     }
 }
 
 impl Drop for Visit<'_> {
     fn drop(&mut self) {
         self.tell(to_owner::Kind::Leave(Leave {}));
-        let mut callers = self.host.0.courier.callers();
+        let mut callers = self.courier.callers();
         if let Some(of_file) = callers.get_mut(self.file) {
             of_file.remove(&self.socket);
             if of_file.is_empty() {

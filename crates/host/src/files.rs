@@ -2,7 +2,7 @@
 
 use std::{collections::BTreeSet, sync::Arc};
 
-use artel_document::{Damaged, Document, Hash, Id, Index, Partition, chunk, encode_partitions};
+use artel_document::{Damaged, Document, Hash, Id, Partition, chunk, encode_partitions};
 use artel_meta::{Meta, NewVersion, Time, VersionKind, new_id};
 use artel_protocol::{Entry, Manifest, PartitionRef, main_of};
 use artel_store::{Blobs, Error, Journal, Shelf};
@@ -11,7 +11,7 @@ use bytes::Bytes;
 use prost::Message;
 use tokio::runtime::Handle;
 
-use crate::{Snapshot, history::MetaClaims, snapshot::read_indexes};
+use crate::{Snapshot, history::MetaClaims};
 
 pub(crate) const JOURNAL_PAGE_BYTES: usize = 4 << 20;
 
@@ -48,7 +48,7 @@ impl NewFile {
 
     /// `document` has all the page objects, and the content of those that have not been added.
     pub async fn finish(self, document: Document) -> Result<(), Error> {
-        self.files.journal.create(&self.file).await?;
+        self.files.journal.create(&self.file, 0).await?;
         self.files.publish(&self.file, Replay::starting_with(document, self.stored)).await.map(drop)
     }
 
@@ -126,20 +126,18 @@ impl Files {
         Ok(snapshot)
     }
 
-    /// Takes the file from any other owner. Reads the pages that the journal has changed, and of the
-    /// others only the indexes.
-    pub(crate) async fn take_over(
-        &self,
-        file: &str,
-        lock: u64,
-    ) -> Result<(Replay, Vec<(Partition, Index)>), Error> {
-        self.journal.lock(file, lock).await?;
-        let snapshot = self.read(file, None).await?;
-        let changed: BTreeSet<Id> = snapshot.touched().into_iter().filter_map(Partition::page).collect();
-        let wanted = |partition: Partition| partition.page().is_none_or(|page| changed.contains(&page));
-        let others = read_indexes(&self.blobs, file, &snapshot.manifest, |partition| !wanted(partition));
-        let (replay, others) = tokio::try_join!(snapshot.replay(wanted), others)?;
-        Ok((replay, others.into_iter().map(|(partition, _, index)| (partition, index)).collect()))
+    /// Gives another journal the entries that the latest checkpoint lacks. The file must have no owner.
+    pub async fn copy_journal(&self, file: &str, to: &dyn Journal) -> Result<(), Error> {
+        let mut at = self.latest_checkpoint(file).await?.mark.unwrap_or_default().seq;
+        let head = self.journal.head(file).await?;
+        to.remove(file).await?;
+        to.create(file, at).await?;
+        while at < head {
+            let entries = self.journal.read(file, at, head, JOURNAL_PAGE_BYTES).await?;
+            at = entries.last().ok_or_else(|| Error::Missing(format!("journal entry {}", at + 1)))?.seq;
+            to.append(file, 0, entries).await?;
+        }
+        Ok(())
     }
 
     /// Makes the checkpoint from storage alone, so the owner goes on meanwhile.
@@ -177,7 +175,7 @@ impl Files {
     }
 
     /// The latest checkpoint and the entries after it, up to `through` or to the journal's end.
-    async fn read(&self, file: &str, through: Option<u64>) -> Result<Snapshot, Error> {
+    pub(crate) async fn read(&self, file: &str, through: Option<u64>) -> Result<Snapshot, Error> {
         let mut manifest = self.latest_checkpoint(file).await?;
         let head = self.journal.head(file).await?;
         let mut entries = Vec::new();

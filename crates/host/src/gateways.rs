@@ -5,13 +5,19 @@ use std::{
 
 use artel_protocol::{Link, ToGateway};
 
+type Links = HashMap<u32, Arc<dyn Link<ToGateway>>>;
+
 /// The links to the gateways, by their numbers.
 #[derive(Clone, Default)]
-pub(crate) struct Gateways(Arc<RwLock<HashMap<u32, Arc<dyn Link<ToGateway>>>>>);
+pub(crate) struct Gateways(Arc<RwLock<Links>>);
 
 impl Gateways {
     pub fn attach(&self, number: u32, link: Arc<dyn Link<ToGateway>>) {
         self.0.write().unwrap_or_else(PoisonError::into_inner).insert(number, link);
+    }
+
+    pub fn detach(&self, number: u32) {
+        self.0.write().unwrap_or_else(PoisonError::into_inner).remove(&number);
     }
 
     pub fn send(&self, number: u32, file: &str, message: ToGateway) {

@@ -7,7 +7,7 @@ use std::{
     time::{Duration, SystemTime},
 };
 
-use artel_protocol::{Advice, Goodbye, Link, ToGateway, ToOwner, to_gateway, to_owner};
+use artel_protocol::{Advice, Goodbye, Link, Rejoin, ToGateway, ToOwner, to_gateway, to_owner};
 use artel_store::Error;
 use artel_sync::OwnerConfig;
 use futures_util::FutureExt;
@@ -19,15 +19,17 @@ use tokio::sync::{Semaphore, mpsc};
 use tokio_util::{sync::CancellationToken, task::TaskTracker};
 
 use crate::{
-    Files, chain,
-    courier::Courier,
+    Files, Placement, chain,
     files::meta_failed,
     gateways::Gateways,
-    task::{self, Input},
+    loading::Loaded,
+    task::{self, Ended, Input},
 };
 
 /// After this, what storage has not taken stays in the clients' outboxes.
 const SHUTDOWN_TIME: Duration = Duration::from_secs(20);
+/// Keeps a gateway whose view of the cluster lags from asking in a tight loop.
+const REFUSAL_PAUSE: Duration = Duration::from_millis(50);
 
 #[derive(Debug, Clone, Copy)]
 pub struct HostConfig {
@@ -63,7 +65,9 @@ pub(crate) struct Shared {
     pub files: Files,
     pub config: HostConfig,
     pub gateways: Gateways,
-    pub courier: Arc<Courier>,
+    /// Without it, every file is this host's.
+    placement: Option<Arc<dyn Placement>>,
+    pub standbys: Mutex<HashMap<String, Loaded>>,
     pub metrics: Metrics,
     pub stopping: CancellationToken,
     /// Bounds the memory of checkpoints in the making.
@@ -78,7 +82,12 @@ pub struct Host(pub(crate) Arc<Shared>);
 
 impl Host {
     /// It needs a multi-threaded runtime.
-    pub fn start(files: Files, config: HostConfig, registry: &mut Registry) -> Host {
+    pub fn start(
+        files: Files,
+        config: HostConfig,
+        placement: Option<Arc<dyn Placement>>,
+        registry: &mut Registry,
+    ) -> Host {
         let metrics = Metrics::default();
         registry.register("open_files", "Files that have an owner here", metrics.open_files.clone());
         registry.register(
@@ -103,14 +112,14 @@ impl Host {
             files,
             config,
             gateways: Gateways::default(),
-            courier: Arc::default(),
+            placement,
+            standbys: Mutex::default(),
             metrics,
             stopping: CancellationToken::new(),
             checkpoint_turns: Semaphore::new(std::thread::available_parallelism().map_or(1, usize::from)),
             inboxes: Mutex::default(),
             tasks: TaskTracker::new(),
         }));
-        host.attach(Courier::GATEWAY, host.0.courier.clone());
         tokio::spawn(host.0.stopping.clone().run_until_cancelled_owned(trim_forever(host.0.clone())));
         tokio::spawn(host.0.stopping.clone().run_until_cancelled_owned(keep_to_budget(host.0.clone())));
         host
@@ -118,6 +127,15 @@ impl Host {
 
     pub fn attach(&self, gateway: u32, link: Arc<dyn Link<ToGateway>>) {
         self.0.gateways.attach(gateway, link);
+    }
+
+    pub fn detach(&self, gateway: u32) {
+        self.0.gateways.detach(gateway);
+    }
+
+    /// What is left of the memory budget.
+    pub fn headroom_bytes(&self) -> u64 {
+        self.0.config.memory_bytes.saturating_sub(self.0.metrics.decoded_bytes.get().unsigned_abs())
     }
 
     /// Saves what has been sequenced, closes the sockets and takes a checkpoint of every changed file.
@@ -143,13 +161,13 @@ impl Link<ToOwner> for Host {
             let (inbox, messages) = mpsc::unbounded_channel();
             let _ = inbox.send(Input::Message(message));
             inboxes.insert(file.to_owned(), inbox);
-            self.0.tasks.spawn(supervise(self.0.clone(), file.to_owned(), messages));
+            self.0.tasks.spawn(supervise(self.clone(), file.to_owned(), messages));
         }
     }
 }
 
 impl Shared {
-    fn inboxes(&self) -> MutexGuard<'_, HashMap<String, mpsc::UnboundedSender<Input>>> {
+    pub fn inboxes(&self) -> MutexGuard<'_, HashMap<String, mpsc::UnboundedSender<Input>>> {
         self.inboxes.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
@@ -160,32 +178,58 @@ impl Shared {
 }
 
 /// A panic or a failed load closes this file's sockets and nothing else.
-async fn supervise(shared: Arc<Shared>, file: String, mut messages: mpsc::UnboundedReceiver<Input>) {
+async fn supervise(host: Host, file: String, mut messages: mpsc::UnboundedReceiver<Input>) {
+    let shared = &host.0;
     shared.metrics.open_files.inc();
-    let goodbye = loop {
-        let ended = AssertUnwindSafe(task::own(&shared, &file, &mut messages)).catch_unwind().await;
-        let goodbye = match ended {
-            Ok(Ok(())) => shared
-                .stopping
-                .is_cancelled()
-                .then(|| Goodbye::new(Advice::Retry, "the server is shutting down")),
-            Ok(Err(error)) => {
-                shared.report(&file, "cannot load a file", &error);
-                Some(Goodbye::new(Advice::Unavailable, format!("the file cannot be loaded: {error}")))
-            }
-            Err(_) => Some(Goodbye::new(Advice::Retry, "the file's owner has failed")),
-        };
+    let last_word = loop {
+        let last_word = serve(&host, &file, &mut messages).await;
         // Someone may have come just as the owner finished.
         let mut inboxes = shared.inboxes();
-        if goodbye.is_some() || messages.is_empty() {
+        if last_word.is_some() || messages.is_empty() {
             inboxes.remove(&file);
-            break goodbye;
+            break last_word;
         }
     };
-    if let Some(goodbye) = goodbye {
-        shared.gateways.send_to_all(&file, &to_gateway::Kind::Closed(goodbye).into());
+    if let Some(last_word) = last_word {
+        shared.gateways.send_to_all(&file, &last_word.into());
     }
     shared.metrics.open_files.dec();
+}
+
+/// Returns what the gateways must hear afterwards. By then the claim is released, so they look elsewhere.
+async fn serve(
+    host: &Host,
+    file: &str,
+    messages: &mut mpsc::UnboundedReceiver<Input>,
+) -> Option<to_gateway::Kind> {
+    let (shared, moved) = (&host.0, to_gateway::Kind::Moved(Rejoin {}));
+    let closed = |advice, cause: String| Some(to_gateway::Kind::Closed(Goodbye::new(advice, cause)));
+    let mut tenure = None;
+    if let Some(placement) = &shared.placement {
+        tenure = placement.claim(file).await;
+        if tenure.is_none() {
+            tokio::time::sleep(REFUSAL_PAUSE).await;
+            return Some(moved);
+        }
+    }
+    let owning = task::own(shared, file, messages, tenure.as_deref(), host.swap_standby(file, None));
+    let ended = AssertUnwindSafe(owning).catch_unwind().await;
+    if let Some(tenure) = tenure {
+        let successor = if let Ok(Ok(Ended::Left(successor))) = &ended { successor.as_deref() } else { None };
+        tenure.release(successor).await;
+    }
+    match ended {
+        Ok(Ok(Ended::Left(_))) => Some(moved),
+        Ok(Ok(_)) if shared.stopping.is_cancelled() => {
+            closed(Advice::Retry, "the server is shutting down".into())
+        }
+        Ok(Ok(Ended::Finished)) => None,
+        Ok(Err(error)) => {
+            shared.report(file, "cannot load a file", &error);
+            closed(Advice::Unavailable, format!("the file cannot be loaded: {error}"))
+        }
+        Err(_) => closed(Advice::Retry, "the file's owner has failed".into()),
+    }
 }
 
 async fn keep_to_budget(shared: Arc<Shared>) {

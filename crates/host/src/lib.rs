@@ -6,16 +6,19 @@ mod files;
 mod gateways;
 mod history;
 mod host;
+mod loading;
+mod placement;
 mod relays;
 mod snapshot;
 mod task;
 
 pub use artel_store::Error;
 pub use artel_sync::{Broadcast, OwnerConfig};
-pub use courier::{Saved, SubmitError};
+pub use courier::{Courier, Saved, SubmitError};
 pub use files::{Files, NewFile};
 pub use history::{Chunks, Verified, decode_manifest, seq_of, without_history};
 pub use host::{Host, HostConfig};
+pub use placement::{Placement, Tenure};
 pub use relays::Relays;
 pub use snapshot::Snapshot;
 

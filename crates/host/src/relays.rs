@@ -8,6 +8,7 @@ use std::{
 
 use artel_protocol::{Link, ToGateway, ToRelay};
 use artel_sync::Relay;
+use prometheus_client::{metrics::gauge::Gauge, registry::Registry};
 use tokio::{sync::mpsc, time::Instant};
 
 use crate::gateways::Gateways;
@@ -20,15 +21,21 @@ pub struct Relays {
 }
 
 impl Relays {
-    pub fn start(presence_bytes: usize) -> Relays {
+    pub fn start(presence_bytes: usize, registry: &mut Registry) -> Relays {
+        let files = Gauge::default();
+        registry.register("relayed_files", "Files whose presence is relayed here", files.clone());
         let (inbox, messages) = mpsc::unbounded_channel();
         let gateways = Gateways::default();
-        tokio::spawn(run(messages, gateways.clone(), presence_bytes));
+        tokio::spawn(run(messages, gateways.clone(), presence_bytes, files));
         Relays { inbox, gateways }
     }
 
     pub fn attach(&self, gateway: u32, link: Arc<dyn Link<ToGateway>>) {
         self.gateways.attach(gateway, link);
+    }
+
+    pub fn detach(&self, gateway: u32) {
+        self.gateways.detach(gateway);
     }
 }
 
@@ -43,12 +50,14 @@ async fn run(
     mut messages: mpsc::UnboundedReceiver<(String, ToRelay)>,
     gateways: Gateways,
     presence_bytes: usize,
+    files: Gauge,
 ) {
     let start = Instant::now();
     let now_ms = || start.elapsed().as_millis() as u64;
     let mut relays = HashMap::<String, Relay>::new();
     let mut ticks = BTreeSet::<(u64, String)>::new();
     loop {
+        files.set(relays.len() as i64);
         let next_tick = ticks.first().map(|(at, _)| start + Duration::from_millis(*at));
         let file = tokio::select! {
             message = messages.recv() => {

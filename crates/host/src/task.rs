@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use artel_document::{Id, Partition, Reason};
-use artel_protocol::{Entry, Manifest, Operation, SocketId, ToOwner};
+use artel_protocol::{Entry, Manifest, Operation, SocketId, ToGateway, ToOwner, to_gateway, to_owner};
 use artel_store::{Error, Shelf};
 use artel_sync::{NUMBER_LIMIT, Owner, OwnerOutput, StorageError, decode_operations};
 use bytes::Bytes;
@@ -12,11 +12,17 @@ use futures_util::{
     stream::{BoxStream, FuturesUnordered},
 };
 use prometheus_client::metrics::gauge::Gauge;
-use tokio::{sync::mpsc::UnboundedReceiver, task::block_in_place, time::Instant};
+use tokio::{
+    sync::{mpsc::UnboundedReceiver, oneshot},
+    task::block_in_place,
+    time::Instant,
+};
 
 use crate::{
+    Tenure,
     files::compute,
     host::Shared,
+    loading::Loaded,
     snapshot::{read_chunks, read_indexes},
 };
 
@@ -35,6 +41,16 @@ pub(crate) enum Input {
     Message(ToOwner),
     /// The host is over its memory budget.
     Shed,
+    /// It goes unanswered if nobody has the file open.
+    NamePages(oneshot::Sender<Vec<Id>>),
+    /// To the host at this address, or to any.
+    HandOver(Option<String>),
+}
+
+pub(crate) enum Ended {
+    Finished,
+    /// In a cluster, sockets outlive an owner: they go on with this successor, or with any.
+    Left(Option<String>),
 }
 
 type Chunks<'a> = BoxStream<'a, Result<(Partition, Bytes), Error>>;
@@ -78,13 +94,15 @@ pub(crate) async fn own(
     shared: &Shared,
     file: &str,
     inbox: &mut UnboundedReceiver<Input>,
-) -> Result<(), Error> {
+    tenure: Option<&dyn Tenure>,
+    standby: Option<Loaded>,
+) -> Result<Ended, Error> {
     if shared.stopping.is_cancelled() {
-        return Ok(());
+        return Ok(Ended::Finished);
     }
     let (lock, config) = (rand::random_range(1..NUMBER_LIMIT), shared.config.owner);
-    let (loaded, indexes) = Box::pin(shared.files.take_over(file, lock)).await?;
-    let mut owner = compute(move || Ok(Owner::new(config, lock, loaded, indexes, 0)?)).await?;
+    let Loaded { replay, indexes, .. } = Box::pin(shared.files.take_over(file, lock, standby)).await?;
+    let mut owner = compute(move || Ok(Owner::new(config, lock, replay, indexes, 0)?)).await?;
     shared.metrics.loads.inc();
 
     let start = Instant::now();
@@ -92,7 +110,14 @@ pub(crate) async fn own(
     let mut memory = Share(&shared.metrics.decoded_bytes, 0);
     let (mut running, mut arrived) = (FuturesUnordered::new(), Vec::new());
     let mut timer = std::pin::pin!(tokio::time::sleep_until(start));
-    let mut stopping = std::pin::pin!(shared.stopping.cancelled().fuse());
+    let stopping = shared.stopping.run_until_cancelled(async {
+        match tenure {
+            Some(tenure) => tenure.lost().await,
+            None => std::future::pending().await,
+        }
+    });
+    let mut stopping = std::pin::pin!(stopping.fuse());
+    let (mut leaving, mut successor, mut closed) = (false, None, false);
     let (mut armed, mut may_drop_pages) = (None, false);
     loop {
         let due =
@@ -102,14 +127,18 @@ pub(crate) async fn own(
             };
         while let Some(output) = owner.poll() {
             match output {
+                OwnerOutput::Send {
+                    message: ToGateway { kind: Some(to_gateway::Kind::Closed(_)) }, ..
+                } if tenure.is_some() => closed = true,
                 OwnerOutput::Send { gateway, message } => shared.gateways.send(gateway, file, message),
                 asked => running.push(perform(shared, file, lock, Work::Asked(asked))),
             }
         }
-        if owner.is_finished(now_ms()) && inbox.is_empty() {
+        // A successor takes the checkpoint, so that edits need not wait for it.
+        if closed || (owner.is_finished(now_ms()) && inbox.is_empty()) {
             // Freeing a large document takes a while.
             tokio::task::spawn_blocking(move || drop(owner));
-            return Ok(());
+            return Ok(if closed || leaving { Ended::Left(successor) } else { Ended::Finished });
         }
         memory.set((owner.document().bytes() + owner.document().len() as u64 * OBJECT_OVERHEAD_BYTES) as i64);
         if due != armed {
@@ -119,7 +148,15 @@ pub(crate) async fn own(
         }
         tokio::select! {
             _ = inbox.recv_many(&mut arrived, MESSAGES_PER_TURN) => arrived.drain(..).for_each(|input| match input {
+                // The client sends it again, once it has joined the successor.
+                Input::Message(message) if leaving && !matches!(message.kind, Some(to_owner::Kind::Leave(_))) => {}
                 Input::Message(message) => owner.handle(message),
+                Input::NamePages(reply) if owner.has_members() => _ = reply.send(owner.document().loaded_pages().collect()),
+                Input::NamePages(_) => {}
+                Input::HandOver(to) => {
+                    (leaving, successor) = (true, to);
+                    owner.shut_down();
+                }
                 Input::Shed if memory.1 > LARGE_BYTES => block_in_place(|| owner.shed(now_ms())),
                 Input::Shed => owner.shed(now_ms()),
             }),
@@ -129,7 +166,10 @@ pub(crate) async fn own(
                 running.extend(next.map(|work| perform(shared, file, lock, work)));
             }
             () = &mut timer, if armed.is_some() => (armed, may_drop_pages) = (None, true),
-            () = &mut stopping => owner.shut_down(),
+            _ = &mut stopping => {
+                leaving = tenure.is_some();
+                owner.shut_down();
+            }
         }
     }
 }

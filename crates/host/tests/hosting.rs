@@ -10,7 +10,7 @@ use std::{
 };
 
 use artel_document::{Builder, Id, Limits, Prop, Reason, Value};
-use artel_host::{Files, Host, HostConfig};
+use artel_host::{Courier, Files, Host, HostConfig};
 use artel_meta::Meta;
 use artel_protocol::{CreateOperation, Entry, Operation, Place, operation::Kind};
 use artel_store::{Blobs, Error, Journal, SqliteJournal};
@@ -33,8 +33,8 @@ impl Journal for GatedJournal {
         drop(self.gate.acquire().await);
         self.inner.lock(file, lock).await
     }
-    async fn create(&self, file: &str) -> Result<(), Error> {
-        self.inner.create(file).await
+    async fn create(&self, file: &str, after: u64) -> Result<(), Error> {
+        self.inner.create(file, after).await
     }
     async fn append(&self, file: &str, lock: u64, entries: Vec<Entry>) -> Result<(), Error> {
         self.inner.append(file, lock, entries).await
@@ -72,8 +72,8 @@ impl Stores {
         Stores { folder, meta, journal, files }
     }
 
-    fn host(&self, config: HostConfig) -> Host {
-        Host::start(self.files.clone(), config, &mut Default::default())
+    fn host(&self, config: HostConfig) -> Arc<Courier> {
+        Courier::of(&Host::start(self.files.clone(), config, None, &mut Default::default()))
     }
 
     fn chunk_paths(&self) -> Vec<PathBuf> {
@@ -123,8 +123,8 @@ async fn ten_who_come_during_a_slow_load_share_one_owner() {
 #[tokio::test(flavor = "multi_thread")]
 async fn a_missing_or_damaged_chunk_is_an_error_until_storage_heals() {
     let stores = Stores::with_a_file().await;
-    let host = stores.host(HostConfig::default());
-    host.submit("f", 1, 1, create(1, "kept")).await.unwrap();
+    let host = Host::start(stores.files.clone(), HostConfig::default(), None, &mut Default::default());
+    Courier::of(&host).submit("f", 1, 1, create(1, "kept")).await.unwrap();
     host.shutdown().await;
     let checkpoint = stores.meta.latest_checkpoint("f").await.unwrap();
 
@@ -175,7 +175,7 @@ async fn a_host_over_its_memory_budget_drops_pages_and_loads_them_again() {
     let stores = Stores::with_a_file().await;
     let mut registry = Default::default();
     let config = HostConfig { memory_bytes: 50_000, ..HostConfig::default() };
-    let host = Host::start(stores.files.clone(), config, &mut registry);
+    let host = Courier::of(&Host::start(stores.files.clone(), config, None, &mut registry));
     let decoded_bytes = || metric(&registry, "decoded_bytes");
     host.submit("f", 1, 1, create(1, &"a".repeat(100_000))).await.unwrap();
     eventually(async || decoded_bytes() > 100_000).await;
@@ -188,7 +188,7 @@ async fn a_host_over_its_memory_budget_drops_pages_and_loads_them_again() {
 async fn the_owner_of_a_deleted_file_stops() {
     let stores = Stores::with_a_file().await;
     let mut registry = Default::default();
-    let host = Host::start(stores.files.clone(), HostConfig::default(), &mut registry);
+    let host = Courier::of(&Host::start(stores.files.clone(), HostConfig::default(), None, &mut registry));
     host.submit("f", 1, 1, create(1, "")).await.unwrap();
     stores.files.purge("f").await.unwrap();
     eventually(async || metric(&registry, "open_files") == 0).await;
@@ -202,4 +202,25 @@ async fn two_hosts_that_take_a_file_from_each_other_lose_nothing() {
         hosts[session as usize % 2].submit("f", session, 1, create(session, "")).await.unwrap();
     }
     assert_eq!((stores.journal.head("f").await.unwrap(), stores.layers().await), (6, 6));
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn a_host_that_stood_by_takes_over_without_reading_a_chunk_and_misses_nothing() {
+    let stores = Stores::with_a_file().await;
+    let old = Host::start(stores.files.clone(), HostConfig::default(), None, &mut Default::default());
+    let new = Host::start(stores.files.clone(), HostConfig::default(), None, &mut Default::default());
+    let entry = |seq| Entry { version: 1, seq, session: 9, batch: seq, ..Entry::default() };
+    stores.journal.append("f", 0, vec![entry(1)]).await.unwrap();
+    new.stand_by("f", vec![Id::new(0, 1)]).await;
+    stores.journal.append("f", 0, vec![entry(2)]).await.unwrap();
+    let (data, aside) = (stores.folder.path().join("blobs/f/data"), stores.folder.path().join("aside"));
+    std::fs::rename(&data, &aside).unwrap();
+    assert_eq!(Courier::of(&new).submit("f", 1, 1, create(1, "")).await.unwrap().seq, 3);
+    std::fs::rename(&aside, &data).unwrap();
+
+    // A checkpoint that came meanwhile makes the copy useless, and does no harm.
+    old.stand_by("f", Vec::new()).await;
+    new.shutdown().await;
+    assert_eq!(Courier::of(&old).submit("f", 2, 1, create(2, "")).await.unwrap().seq, 4);
+    assert_eq!(stores.layers().await, 2);
 }

@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use artel_host::Files;
-use artel_meta::{Chore, Error, Gate, Meta, Time};
+use artel_meta::{Chore, Error, Meta, Time};
 
 use crate::Jobs;
 
@@ -42,10 +42,10 @@ pub struct History {
 }
 
 impl Jobs {
-    pub fn keep_history(&self, gate: &Gate, history: History) {
+    pub(crate) fn keep_history(&self, history: History) {
         for chore in [Chore::Version, Chore::Search, Chore::Collect] {
             let history = history.clone();
-            self.repeat(chore.name(), gate, move || {
+            self.repeat(chore.name(), move || {
                 let history = history.clone();
                 async move { history.step(chore, Time::now()).await }
             });

@@ -6,7 +6,7 @@ use artel_formats::{
     draw::{Drawing, components_of},
 };
 use artel_host::{Files, Snapshot};
-use artel_meta::{Error, Gate, Meta, ThumbnailTask};
+use artel_meta::{Error, Meta, ThumbnailTask};
 use artel_store::Shelf;
 use tokio::runtime::Handle;
 
@@ -16,8 +16,8 @@ use crate::Jobs;
 const PAGE_BYTES: u64 = 24 << 20;
 
 impl Jobs {
-    pub fn draw_thumbnails(&self, gate: &Gate, meta: Meta, files: Files) {
-        self.repeat("thumbnails", gate, move || step(meta.clone(), files.clone()));
+    pub(crate) fn draw_thumbnails(&self, meta: Meta, files: Files) {
+        self.repeat("thumbnails", move || step(meta.clone(), files.clone()));
     }
 }
 

@@ -49,7 +49,8 @@ impl Meta {
     /// A branch has its main file's access, short of sharing and managing it, and of editing once archived.
     pub async fn access(&self, caller: &Caller, file: &str) -> Result<Access> {
         let main = main_of(file);
-        let row: Option<(String, Option<String>, Option<i64>, Option<i64>)> = rows!(
+        type Row = (String, Option<String>, Option<i64>, Option<i64>);
+        let row: Option<Row> = rows!(
             "SELECT f.name, m.team, m.trashed_at, b.archived_at
              FROM files f JOIN files m ON m.id = $2 LEFT JOIN branches b ON b.file = f.id WHERE f.id = $1",
             file,

@@ -3,18 +3,63 @@
 use std::{path::Path, sync::Arc, time::Duration};
 
 use sqlx::{
-    Any, AnyConnection, AnyPool, Connection, Executor, SqlSafeStr, Transaction,
+    Any, AnyConnection, AnyPool, AssertSqlSafe, Connection, Executor, SqlSafeStr, Transaction,
     any::AnyPoolOptions,
     migrate::{MigrateError, Migration, MigrationType, Migrator},
 };
 use tokio::sync::Notify;
 
-/// A released migration never changes: its checksum is in every database.
-const MIGRATIONS: &[(&str, &str)] = &[("start", include_str!("../migrations/sqlite/0001_start.sql"))];
+use crate::events::Delivered;
 
-const PRAGMAS: &str = "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL";
 const READERS: u32 = 4;
-const CONNECTION_WAIT: Duration = Duration::from_secs(15);
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Dialect {
+    Sqlite,
+    Postgres,
+}
+
+impl Dialect {
+    /// A released migration never changes: its checksum is in every database.
+    fn migrations(self) -> [(&'static str, String); 2] {
+        let tables = include_str!("../migrations/0001_tables.sql");
+        match self {
+            Dialect::Sqlite => {
+                [("tables", tables.into()), ("search", include_str!("../migrations/0002_sqlite.sql").into())]
+            }
+            Dialect::Postgres => [
+                ("tables", tables.replace(" BLOB", " BYTEA")),
+                ("search", include_str!("../migrations/0002_postgres.sql").into()),
+            ],
+        }
+    }
+
+    fn settings(self) -> &'static str {
+        match self {
+            Dialect::Sqlite => "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL",
+            // A node that freezes in a transaction must not hold up the others for long.
+            Dialect::Postgres => {
+                "SET idle_in_transaction_session_timeout = '5s'; SET client_min_messages = warning;
+                 SELECT set_config('synchronous_commit', 'on', false) WHERE current_setting('synchronous_commit') = 'off'"
+            }
+        }
+    }
+
+    /// Write transactions run one at a time in both, so a check and the write that rests on it cannot race.
+    fn begin(self) -> &'static str {
+        match self {
+            // A deferred transaction that reads first fails at once if another process writes meanwhile.
+            Dialect::Sqlite => "BEGIN IMMEDIATE",
+            Dialect::Postgres => {
+                "BEGIN ISOLATION LEVEL READ COMMITTED; LOCK TABLE instance IN EXCLUSIVE MODE"
+            }
+        }
+    }
+
+    fn connection_wait(self) -> Duration {
+        Duration::from_secs(if self == Dialect::Sqlite { 15 } else { 5 })
+    }
+}
 
 /// A statement with its arguments.
 macro_rules! sql {
@@ -29,7 +74,7 @@ macro_rules! rows {
 #[derive(Debug, thiserror::Error)]
 pub enum Error {
     #[error("the metadata database failed: {0}")]
-    Database(#[from] sqlx::Error),
+    Database(#[source] sqlx::Error),
     #[error("the metadata database cannot be brought up to date: {0}")]
     Migration(#[from] MigrateError),
     #[error("the metadata database holds a damaged value: {0}")]
@@ -39,6 +84,16 @@ pub enum Error {
     /// The request is sound, but the present state does not allow it.
     #[error("{message}")]
     Conflict { code: &'static str, message: String },
+}
+
+impl From<sqlx::Error> for Error {
+    fn from(error: sqlx::Error) -> Error {
+        // PostgreSQL refuses a text with a NUL, even in a condition. No id has one.
+        match error.as_database_error().and_then(|error| error.code()).is_some_and(|code| code == "22021") {
+            true => Error::Missing("id"),
+            false => Error::Database(error),
+        }
+    }
 }
 
 impl Error {
@@ -52,7 +107,10 @@ pub(crate) type Result<T> = std::result::Result<T, Error>;
 #[derive(Clone)]
 pub struct Meta {
     pub(crate) readers: AnyPool,
-    /// SQLite takes one writer at a time. With one connection, writers queue and never find it busy.
+    pub(crate) dialect: Dialect,
+    /// Where consumers get their events, if not from the table.
+    pub(crate) delivered: Option<Delivered>,
+    /// There is one writer at a time. With one connection, this process's queue here.
     writer: AnyPool,
     /// Apart from the readers, so that a crowd of requests cannot make the feed stale.
     pub(crate) feed: AnyPool,
@@ -63,33 +121,50 @@ pub struct Meta {
 impl Meta {
     /// Opens the SQLite file, making it if need be, and brings its schema up to date.
     pub async fn open(path: &Path) -> Result<Meta> {
-        sqlx::any::install_default_drivers();
         let path = std::path::absolute(path).map_err(sqlx::Error::Io)?;
         let escaped: String =
             path.as_os_str().as_encoded_bytes().iter().map(|byte| format!("%{byte:02x}")).collect();
-        let url = format!("sqlite:{escaped}?mode=rwc");
+        Meta::connect(&format!("sqlite:{escaped}?mode=rwc"), Dialect::Sqlite).await
+    }
+
+    /// Brings the schema up to date, under a lock, so nodes may start together.
+    pub async fn postgres(url: &str) -> Result<Meta> {
+        Meta::connect(url, Dialect::Postgres).await
+    }
+
+    async fn connect(url: &str, dialect: Dialect) -> Result<Meta> {
+        sqlx::any::install_default_drivers();
         let pool = |connections| {
             AnyPoolOptions::new()
                 .max_connections(connections)
-                .acquire_timeout(CONNECTION_WAIT)
-                .test_before_acquire(false)
+                .acquire_timeout(dialect.connection_wait())
+                .test_before_acquire(dialect == Dialect::Postgres)
                 .idle_timeout(None)
                 .max_lifetime(None)
-                .after_connect(|connection, _| {
-                    Box::pin(async { connection.execute(PRAGMAS).await.map(drop) })
+                .after_connect(move |connection, _| {
+                    Box::pin(async move { connection.execute(dialect.settings()).await.map(drop) })
                 })
-                .connect(&url)
+                .connect(url)
         };
         // A pool would answer a damaged file by trying again, and then with a timeout in place of the cause.
-        let mut first = AnyConnection::connect(&url).await?;
-        first.execute(PRAGMAS).await?;
-        let migrations = MIGRATIONS.iter().zip(1..).map(|(&(name, text), version)| {
-            Migration::new(version, name.into(), MigrationType::Simple, text.into_sql_str(), false)
+        let mut first = AnyConnection::connect(url).await?;
+        first.execute(dialect.settings()).await?;
+        let migrations = dialect.migrations().into_iter().zip(1..).map(|((name, text), version)| {
+            Migration::new(
+                version,
+                name.into(),
+                MigrationType::Simple,
+                AssertSqlSafe(text).into_sql_str(),
+                false,
+            )
         });
         Migrator::with_migrations(migrations.collect()).run(&mut first).await?;
         let writer = pool(1).await?;
+        first.close().await?;
         Ok(Meta {
             readers: pool(READERS).await?,
+            dialect,
+            delivered: None,
             writer,
             feed: pool(1).await?,
             counter_raised: Arc::default(),
@@ -97,8 +172,7 @@ impl Meta {
     }
 
     pub(crate) async fn begin(&self) -> Result<Tx> {
-        // A deferred transaction that reads first fails at once if another process writes meanwhile.
-        let inner = self.writer.begin_with("BEGIN IMMEDIATE").await?;
+        let inner = self.writer.begin_with(self.dialect.begin()).await?;
         Ok(Tx { inner, counter: None, counter_raised: self.counter_raised.clone() })
     }
 }

@@ -239,7 +239,9 @@ async fn follow(gate: Weak<Shared>, meta: Meta) {
     loop {
         let _ = tokio::time::timeout(POLL_EVERY, meta.counter_raised.notified()).await;
         let Some(gate) = gate.upgrade() else { return };
-        let result = Gate(gate).poll(&meta).await;
+        // A connection to a server that has vanished would wait for many minutes.
+        let result = tokio::time::timeout(STALE_AFTER, Gate(gate).poll(&meta)).await;
+        let result = result.unwrap_or_else(|late| Err(sqlx::Error::Io(late.into()).into()));
         if let (Err(error), false) = (&result, failing) {
             tracing::error!(%error, "cannot read revocations");
         }

@@ -115,17 +115,12 @@ impl Meta {
     /// Turns the next events into notifications and letters, in the transaction that moves the
     /// consumer past them. Returns false if there were none.
     pub async fn fill_inboxes(&self, compose: Compose<'_>) -> Result<bool> {
-        let events: Vec<(i64, String, String)> = rows!(
-            "SELECT counter, file, body FROM events
-             WHERE counter > (SELECT counter FROM consumers WHERE name = 'inbox') ORDER BY counter LIMIT $1",
-            EVENTS_PER_STEP,
-        )
-        .fetch_all(&self.readers)
-        .await?;
-        let Some(&(last, ..)) = events.last() else { return Ok(false) };
+        let events = self.unread_events("inbox", EVENTS_PER_STEP).await?;
+        let Some(last) = events.last() else { return Ok(false) };
         let mut tx = self.begin().await?;
-        for (_, file, body) in &events {
-            match serde_json::from_str(body)? {
+        for logged in &events {
+            let file = &logged.file;
+            match logged.event() {
                 Event::Commented { thread, comment } => {
                     tx.notify(file, &thread, &comment, true, compose).await?
                 }
@@ -135,9 +130,7 @@ impl Meta {
                 _ => {}
             }
         }
-        sql!("UPDATE consumers SET counter = $1 WHERE name = 'inbox' AND counter < $1", last)
-            .execute(tx.db())
-            .await?;
+        tx.mark_read("inbox", last.counter).await?;
         tx.commit().await?;
         Ok(true)
     }

@@ -18,32 +18,22 @@ impl Meta {
     /// The event counts as dealt with at once. A crash then costs one thumbnail, where a file that
     /// crashed the drawing would otherwise do so at every start.
     pub async fn take_thumbnail_task(&self) -> Result<Option<Option<ThumbnailTask>>> {
-        let events: Vec<(i64, String, String)> = rows!(
-            "SELECT counter, file, body FROM events
-             WHERE counter > (SELECT counter FROM consumers WHERE name = 'thumbnails') ORDER BY counter LIMIT $1",
-            EVENTS_PER_STEP,
-        )
-        .fetch_all(&self.readers)
-        .await?;
         let (mut last, mut task) = (None, None);
-        for (counter, file, body) in events {
-            last = Some(counter);
-            let version = match serde_json::from_str(&body)? {
+        for logged in self.unread_events("thumbnails", EVENTS_PER_STEP).await? {
+            last = Some(logged.counter);
+            let version = match logged.event() {
                 Event::Created | Event::CheckpointWritten { .. } => None,
                 Event::VersionTaken { version } => Some(version),
                 _ => continue,
             };
-            task = Some(ThumbnailTask { file, version });
+            task = Some(ThumbnailTask { file: logged.file, version });
             break;
         }
         let Some(last) = last else { return Ok(None) };
         let mut tx = self.begin().await?;
-        let moved =
-            sql!("UPDATE consumers SET counter = $1 WHERE name = 'thumbnails' AND counter < $1", last)
-                .execute(tx.db())
-                .await?;
+        let moved = tx.mark_read("thumbnails", last).await?;
         tx.commit().await?;
-        Ok(Some(task.filter(|_| moved.rows_affected() > 0)))
+        Ok(Some(task.filter(|_| moved)))
     }
 
     /// The seq that it shows, and the PNG, which is empty if there is nothing to show.

@@ -28,7 +28,7 @@ pub fn new_secret() -> String {
 /// An RFC 3339 time.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, ToSchema)]
 #[schema(value_type = String, format = DateTime)]
-pub struct Time(pub(crate) i64);
+pub struct Time(pub i64);
 
 impl Time {
     pub fn now() -> Time {

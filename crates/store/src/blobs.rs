@@ -12,11 +12,12 @@ use std::{
 use artel_document::{Damaged, Hash};
 use bytes::Bytes;
 use futures_util::{StreamExt, TryStreamExt};
-use object_store::{ObjectStore, ObjectStoreExt, local::LocalFileSystem, path::Path};
+use object_store::{ObjectMeta, ObjectStore, ObjectStoreExt, local::LocalFileSystem, path::Path};
 
 use crate::{Claims, Error};
 
 const ZSTD_LEVEL: i32 = 5;
+const PARALLEL_COPIES: usize = 8;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Shelf {
@@ -113,6 +114,16 @@ impl Blobs {
             self.0.copy(&blob.location, &target).await.map_err(failed)?;
         }
         Ok(())
+    }
+
+    /// Copies every blob of every file into another store, and returns how many there were.
+    pub async fn copy_all(&self, to: &Blobs) -> Result<u64, Error> {
+        let copy = |blob: ObjectMeta| async move {
+            let content = self.0.get(&blob.location).await?.bytes().await?;
+            to.0.put(&blob.location, content.into()).await
+        };
+        let copies = self.0.list(None).map_ok(copy).try_buffer_unordered(PARALLEL_COPIES);
+        copies.try_fold(0, async |count, _| Ok(count + 1)).await.map_err(failed)
     }
 
     /// A branch has none of its own.

@@ -2,11 +2,9 @@
 
 use std::path::Path;
 
-use artel_document::Damaged;
-use artel_protocol::{Entries, Entry};
+use artel_protocol::Entry;
 use async_trait::async_trait;
 use futures_util::TryStreamExt;
-use prost::Message;
 use sqlx::{
     Connection, SqlSafeStr, SqliteConnection, SqlitePool,
     migrate::{Migration, MigrationType, Migrator},
@@ -14,14 +12,17 @@ use sqlx::{
 };
 use tokio::sync::{mpsc, oneshot};
 
-use crate::{Error, Journal};
+use crate::{
+    Error, Journal,
+    rows::{Reading, Row, no_journal},
+};
 
 /// Writes that may wait, and that go in one commit. Each file has at most one append among them.
 const MOST_WRITES: usize = 1024;
 const READERS: u32 = 4;
 
 enum Change {
-    Create,
+    Create(u64),
     Lock(u64),
     Append(u64, Vec<Entry>),
     Trim(u64),
@@ -49,7 +50,7 @@ impl SqliteJournal {
             .pragma("fullfsync", "on");
         let writer = SqlitePoolOptions::new().max_connections(1).test_before_acquire(false);
         let writer = writer.idle_timeout(None).max_lifetime(None).connect_with(options.clone()).await?;
-        let schema = include_str!("../migrations/0001_journal.sql").into_sql_str();
+        let schema = include_str!("../migrations/sqlite/0001_journal.sql").into_sql_str();
         let migrations = vec![Migration::new(1, "journal".into(), MigrationType::Simple, schema, false)];
         Migrator::with_migrations(migrations)
             .run(&writer)
@@ -93,8 +94,8 @@ impl SqliteJournal {
 
 #[async_trait]
 impl Journal for SqliteJournal {
-    async fn create(&self, file: &str) -> Result<(), Error> {
-        self.write(file, Change::Create).await.map(drop)
+    async fn create(&self, file: &str, after: u64) -> Result<(), Error> {
+        self.write(file, Change::Create(after)).await.map(drop)
     }
 
     async fn lock(&self, file: &str, lock: u64) -> Result<u64, Error> {
@@ -114,24 +115,13 @@ impl Journal for SqliteJournal {
         let query = "SELECT crc, entries FROM appends WHERE file = $1 AND last_seq > $2 ORDER BY last_seq";
         let mut rows =
             sqlx::query_as::<_, (i64, Vec<u8>)>(query).bind(file).bind(after as i64).fetch(&self.readers);
-        let (mut found, mut found_bytes) = (Vec::new(), 0);
+        let mut reading = Reading::new(after, through, bytes);
         while let Some((crc, content)) = rows.try_next().await? {
-            if i64::from(crc32fast::hash(&content)) != crc {
-                return Err(
-                    Damaged(format!("a journal entry after {after} does not match its checksum")).into()
-                );
-            }
-            let entries = Entries::decode(bytes::Bytes::from(content)).map_err(Damaged::from)?.list;
-            for entry in entries.into_iter().filter(|entry| entry.seq > after) {
-                if entry.seq != after + 1 + found.len() as u64 || entry.seq > through || found_bytes >= bytes
-                {
-                    return Ok(found);
-                }
-                found_bytes += entry.encoded_len();
-                found.push(entry);
+            if !reading.take(crc, content)? {
+                break;
             }
         }
-        Ok(found)
+        Ok(reading.found)
     }
 
     async fn trim(&self, file: &str, through: u64) -> Result<(), Error> {
@@ -179,9 +169,9 @@ async fn apply(
     change: &mut Change,
 ) -> sqlx::Result<Result<u64, Error>> {
     match change {
-        Change::Create => {
-            let create = "INSERT INTO heads (file, lock_id, seq) VALUES ($1, 0, 0) ON CONFLICT DO NOTHING";
-            sqlx::query(create).bind(file).execute(db).await?;
+        Change::Create(after) => {
+            let create = "INSERT INTO heads (file, lock_id, seq) VALUES ($1, 0, $2) ON CONFLICT DO NOTHING";
+            sqlx::query(create).bind(file).bind(*after as i64).execute(db).await?;
         }
         Change::Lock(lock) => {
             let lock = sqlx::query_scalar("UPDATE heads SET lock_id = $2 WHERE file = $1 RETURNING seq")
@@ -219,11 +209,10 @@ async fn append(
     }
     let last = head + list.len() as u64;
     if last > head {
-        let content = Entries { list }.encode_to_vec();
+        let Row { last_seq, crc, content } = Row::of(list);
         let insert =
             sqlx::query("INSERT INTO appends (file, last_seq, crc, entries) VALUES ($1, $2, $3, $4)");
-        let crc = i64::from(crc32fast::hash(&content));
-        insert.bind(file).bind(last as i64).bind(crc).bind(content).execute(&mut *db).await?;
+        insert.bind(file).bind(last_seq as i64).bind(crc).bind(content).execute(&mut *db).await?;
         sqlx::query("UPDATE heads SET seq = $2 WHERE file = $1")
             .bind(file)
             .bind(last as i64)
@@ -231,14 +220,4 @@ async fn append(
             .await?;
     }
     Ok(Ok(last))
-}
-
-fn no_journal() -> Error {
-    Error::Missing("the file's journal".into())
-}
-
-impl From<sqlx::Error> for Error {
-    fn from(error: sqlx::Error) -> Error {
-        Error::failed("journal", error)
-    }
 }

@@ -176,7 +176,7 @@ impl Order {
                 None => self.bind(app, &fingerprint, errand.draft(app, self).await?).await?,
             };
             let subjects = subjects(&operations);
-            let saved = app.host.submit(&self.file, lease.session, lease.batch, operations).await;
+            let saved = app.courier.submit(&self.file, lease.session, lease.batch, operations).await;
             let submitted = Submitted { lease, subjects, saved: saved.map_err(not_saved)?, note };
             let Some(reply) = errand.conclude(app, self, submitted).await? else {
                 app.meta.unbind(self.key.as_ref()).await?;

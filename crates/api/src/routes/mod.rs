@@ -14,7 +14,7 @@ pub mod history;
 mod imports;
 mod inbox;
 mod live;
-mod open;
+pub mod open;
 mod operations;
 mod sharing;
 pub mod sign_in;

@@ -17,11 +17,16 @@ use crate::{
     auth::{OnFile, VIEW},
     browser::check_socket_origin,
     extract::Input,
+    lacks_role, names_gateways,
     problem::{Problem, Result},
 };
 
 pub fn routes() -> OpenApiRouter<App> {
-    OpenApiRouter::new().routes(routes!(open_file)).routes(routes!(open_socket))
+    OpenApiRouter::new().routes(routes!(open_file)).merge(socket_route())
+}
+
+pub fn socket_route() -> OpenApiRouter<App> {
+    OpenApiRouter::new().routes(routes!(open_socket))
 }
 
 #[derive(Deserialize, ToSchema)]
@@ -63,6 +68,16 @@ pub fn blobs_url(app: &App, file: &str) -> String {
     format!("{}{PREFIX}/files/{}/blobs", app.config.cdn_url.as_deref().unwrap_or_default(), file)
 }
 
+fn socket_url(app: &App, file: &str) -> Result<String> {
+    let origin = match app.cluster.as_ref().filter(|_| names_gateways(&app.config, app)) {
+        Some(cluster) => {
+            cluster.gateway_for(file).ok_or_else(|| Problem::unavailable("cluster", "no gateway is up"))?
+        }
+        None => String::new(),
+    };
+    Ok(format!("{origin}{PREFIX}/socket"))
+}
+
 /// Gives what a client needs to load a file and join its socket. Calling it again gives a fresh token.
 #[utoipa::path(post, path = "/files/{id}/open", request_body = Opening, responses((status = OK, body = Opened)))]
 async fn open_file(State(app): State<App>, on: OnFile<VIEW>, Input(input): Input<Opening>) -> Reply<Opened> {
@@ -80,7 +95,7 @@ async fn open_file(State(app): State<App>, on: OnFile<VIEW>, Input(input): Input
         token: app.gate.token(&access.file, &user, access.level.role(), session, &access.standing),
         session,
         role: access.level.role(),
-        socket: format!("{PREFIX}/socket"),
+        socket: socket_url(&app, &access.file)?,
         blobs: blobs_url(&app, &access.file),
         signature: app.gate.signature(&access.file, &access.standing),
         expires_in: remaining.as_secs_f64().ceil() as u64,
@@ -96,6 +111,7 @@ async fn open_socket(
     upgrade: std::result::Result<WebSocketUpgrade, WebSocketUpgradeRejection>,
     request: Parts,
 ) -> Result<Response> {
-    check_socket_origin(&app.config, &request)?;
-    Ok((app.upgrade)(upgrade.map_err(|rejection| Problem::malformed(rejection.body_text()))?))
+    check_socket_origin(&app, &request)?;
+    let gateway = app.upgrade.as_ref().ok_or_else(|| lacks_role("gateway"))?;
+    Ok(gateway(upgrade.map_err(|rejection| Problem::malformed(rejection.body_text()))?))
 }

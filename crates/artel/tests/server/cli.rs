@@ -72,7 +72,7 @@ async fn a_wrong_setting_gets_one_line_that_names_it() {
 #[tokio::test]
 async fn every_flag_has_a_variable_and_is_in_the_manual() {
     let manual = include_str!("../../../../docs/configuration.md");
-    for command in ["serve", "generate", "import", "export"] {
+    for command in ["serve", "generate", "import", "export", "migrate", "status", "drain"] {
         let help = succeeds(artel(Path::new(".")).args([command, "--help"])).await;
         for flag in help.lines().filter_map(|line| line.trim().strip_prefix("--")?.split(' ').next()) {
             assert!(help.contains(&format!("ARTEL_{}", flag.to_uppercase().replace('-', "_"))), "{flag}");

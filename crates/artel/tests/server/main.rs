@@ -8,6 +8,8 @@ mod browsers;
 mod cdn;
 mod changes;
 mod cli;
+#[cfg(feature = "cluster")]
+mod cluster;
 mod comments;
 mod crashes;
 mod files;

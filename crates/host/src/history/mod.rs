@@ -196,7 +196,7 @@ impl Files {
 
     /// Starts the branch from the chunks of `base`, which are its main file's. Nothing is copied.
     pub async fn start_branch(&self, branch: &str, base: &Manifest) -> Result<(), Error> {
-        self.journal.create(branch).await?;
+        self.journal.create(branch, 0).await?;
         self.meta.publish_checkpoint(branch, 0, &base.encode_to_vec()).await.map_err(meta_failed)
     }
 }

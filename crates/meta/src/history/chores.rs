@@ -45,23 +45,13 @@ impl Meta {
     /// Makes the chore due `delay` after each of the next events that calls for it, unless it is waiting
     /// already. Returns false if there were no events.
     pub async fn plan_chores(&self, chore: Chore, delay: Duration) -> Result<bool> {
-        let events: Vec<(i64, String, String, i64)> = rows!(
-            "SELECT counter, file, body, created_at FROM events
-             WHERE counter > (SELECT counter FROM consumers WHERE name = $1) ORDER BY counter LIMIT $2",
-            chore.name(),
-            EVENTS_PER_STEP,
-        )
-        .fetch_all(&self.readers)
-        .await?;
-        let Some(&(last, ..)) = events.last() else { return Ok(false) };
+        let events = self.unread_events(chore.name(), EVENTS_PER_STEP).await?;
+        let Some(last) = events.last() else { return Ok(false) };
         let mut tx = self.begin().await?;
-        for (counter, file, body, at) in events {
-            let Ok(event) = serde_json::from_str::<Event>(&body) else {
-                tracing::warn!(counter, consumer = chore.name(), "passed over an event that cannot be read");
-                continue;
-            };
-            if chore.follows(&file, &event) {
-                let due = Time(at).plus(delay).0;
+        for logged in &events {
+            let file = &logged.file;
+            if chore.follows(file, &logged.event()) {
+                let due = logged.at.plus(delay).0;
                 sql!(
                     "INSERT INTO chores VALUES ($1, $2, $3, 0) ON CONFLICT DO NOTHING",
                     file,
@@ -72,9 +62,7 @@ impl Meta {
                 .await?;
             }
         }
-        sql!("UPDATE consumers SET counter = $2 WHERE name = $1 AND counter < $2", chore.name(), last)
-            .execute(tx.db())
-            .await?;
+        tx.mark_read(chore.name(), last.counter).await?;
         tx.commit().await.map(|()| true)
     }
 

@@ -3,7 +3,10 @@
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
-use crate::{Caller, Meta, Time, db::Result};
+use crate::{
+    Caller, Meta, Time,
+    db::{Dialect, Result},
+};
 
 const MOST_WORDS: usize = 16;
 const HITS_PER_FILE: i64 = 8;
@@ -24,6 +27,7 @@ pub struct Phrase {
     pub kind: HitKind,
     pub page: String,
     pub object: String,
+    #[serde(serialize_with = "without_nul")]
     pub text: String,
 }
 
@@ -43,14 +47,72 @@ pub struct Hit {
     pub thread: Option<String>,
 }
 
-/// Each word is quoted, so that none is an operator, and matches the start of a word.
-fn match_all_words(query: &str) -> String {
-    let words = query.split(|c: char| c.is_whitespace() || c.is_control());
-    let words = words.filter(|word| word.chars().any(char::is_alphanumeric)).take(MOST_WORDS);
-    words.map(|word| format!("\"{}\"*", word.replace('"', "\"\""))).collect::<Vec<_>>().join(" ")
+/// What the two databases do differently.
+struct Engine {
+    /// Quotes a word so that it is no operator, and matches the start of a word.
+    prefix: fn(&str) -> String,
+    search: &'static str,
+    snippet: &'static str,
+    insert: &'static str,
+}
+
+macro_rules! search_in {
+    ($matching:expr) => {
+        concat!(
+            "SELECT id, file, name, kind, page, object FROM (
+                SELECT e.id, e.file, f.name, e.kind, e.page, e.object, m.updated_at, row_number() OVER
+                    (PARTITION BY e.file ORDER BY e.kind <> 'file', length(e.text), e.id) AS n
+                FROM ",
+            $matching,
+            " JOIN files f ON f.id = e.file JOIN files m ON m.id = coalesce(f.main, f.id)
+                WHERE m.trashed_at IS NULL AND ($2 IS NULL OR e.file = $2)
+                AND ($3 = 1 OR m.id IN
+                    (SELECT file FROM ways WHERE person = $4 AND (expires_at IS NULL OR expires_at > $5)))) hits
+             WHERE n <= $6 OR $2 IS NOT NULL ORDER BY kind <> 'file', updated_at DESC, file, n LIMIT $7"
+        )
+    };
+}
+
+const SQLITE: Engine = Engine {
+    prefix: |word| format!("\"{}\"*", word.replace('"', "\"\"")),
+    search: search_in!("search_words CROSS JOIN search_entries e ON e.id = search_words.rowid AND search_words MATCH $1"),
+    snippet: "SELECT snippet(search_words, 0, '', '', '…', 24) FROM search_words WHERE search_words MATCH $1 AND rowid = $2",
+    insert: "INSERT INTO search_entries (file, source, kind, page, object, text)
+             SELECT $1, $2, value ->> 'kind', value ->> 'page', value ->> 'object', value ->> 'text' FROM json_each($3)",
+};
+
+/// `search_text` takes out all punctuation, so the words are quoted after it.
+macro_rules! tsquery {
+    () => {
+        "to_tsquery('simple', (SELECT string_agg(quote_literal(word) || ':*', ' & ')
+            FROM regexp_split_to_table(search_text($1), ' +') word WHERE word <> ''))"
+    };
+}
+
+const POSTGRES: Engine = Engine {
+    prefix: |word| word.into(),
+    search: search_in!(concat!("(SELECT * FROM search_entries WHERE words @@ ", tsquery!(), ") e")),
+    // The headline function of PostgreSQL would drop what looks like markup.
+    snippet: "SELECT CASE WHEN start > 1 THEN '…' ELSE '' END || substr(text, start, 160)
+                || CASE WHEN length(text) >= start + 160 THEN '…' ELSE '' END
+              FROM search_entries, LATERAL (SELECT greatest(1, least(length(text) - 159,
+                strpos(search_text(text), split_part(trim(search_text($1)), ' ', 1)) - 60)) AS start) s
+              WHERE id = $2",
+    insert: "INSERT INTO search_entries (file, source, kind, page, object, text)
+             SELECT $1, $2, value ->> 'kind', value ->> 'page', value ->> 'object', value ->> 'text'
+             FROM json_array_elements(CAST($3 AS json))",
+};
+
+/// PostgreSQL's texts cannot hold a NUL.
+fn without_nul<S: serde::Serializer>(text: &str, serializer: S) -> std::result::Result<S::Ok, S::Error> {
+    serializer.serialize_str(&text.replace('\0', " "))
 }
 
 impl Meta {
+    fn engine(&self) -> &'static Engine {
+        if self.dialect == Dialect::Sqlite { &SQLITE } else { &POSTGRES }
+    }
+
     /// Names of files first, then by when the file was changed. `file` narrows it to one, and lifts the
     /// limit for each.
     pub async fn search(
@@ -60,21 +122,15 @@ impl Meta {
         file: Option<&str>,
         limit: usize,
     ) -> Result<Vec<Hit>> {
-        let words = match_all_words(query);
+        let words = query.split(|c: char| c.is_whitespace() || c.is_control());
+        let words = words.filter(|word| word.chars().any(char::is_alphanumeric)).take(MOST_WORDS);
+        let words = Vec::from_iter(words.map(self.engine().prefix)).join(" ");
         if words.is_empty() {
             return Ok(Vec::new());
         }
         type Row = (i64, String, String, String, Option<String>, Option<String>);
         let rows: Vec<Row> = rows!(
-            "SELECT id, file, name, kind, page, object FROM (
-                SELECT e.id, e.file, f.name, e.kind, e.page, e.object, m.updated_at, row_number() OVER
-                    (PARTITION BY e.file ORDER BY e.kind <> 'file', length(e.text), e.id) AS n
-                FROM search_words CROSS JOIN search_entries e ON e.id = search_words.rowid
-                JOIN files f ON f.id = e.file JOIN files m ON m.id = coalesce(f.main, f.id)
-                WHERE search_words MATCH $1 AND m.trashed_at IS NULL AND ($2 IS NULL OR e.file = $2)
-                AND ($3 = 1 OR m.id IN
-                    (SELECT file FROM ways WHERE person = $4 AND (expires_at IS NULL OR expires_at > $5))))
-             WHERE n <= $6 OR $2 IS NOT NULL ORDER BY kind <> 'file', updated_at DESC, file, n LIMIT $7",
+            self.engine().search,
             &words,
             file,
             i64::from(caller.admin),
@@ -88,14 +144,8 @@ impl Meta {
         let mut hits = Vec::new();
         for (id, file, file_name, kind, page, object) in rows {
             // A row's id is not used again, so this is the same entry or none.
-            let text: Option<(String,)> = rows!(
-                "SELECT snippet(search_words, 0, '', '', '…', 24) FROM search_words
-                 WHERE search_words MATCH $1 AND rowid = $2",
-                &words,
-                id,
-            )
-            .fetch_optional(&self.readers)
-            .await?;
+            let text: Option<(String,)> =
+                rows!(self.engine().snippet, &words, id,).fetch_optional(&self.readers).await?;
             let kind: HitKind = serde_json::from_value(kind.into())?;
             let (thread, object) = if kind == HitKind::Comment { (object, None) } else { (None, object) };
             hits.extend(text.map(|(text,)| Hit { file, file_name, kind, text, page, object, thread }));
@@ -120,16 +170,7 @@ impl Meta {
         }
         if let Some(json) = json {
             sql!("INSERT INTO search_chunks VALUES ($1, $2)", file, source).execute(tx.db()).await?;
-            sql!(
-                "INSERT INTO search_entries (file, source, kind, page, object, text)
-                 SELECT $1, $2, value ->> 'kind', value ->> 'page', value ->> 'object', value ->> 'text'
-                 FROM json_each($3)",
-                file,
-                source,
-                json,
-            )
-            .execute(tx.db())
-            .await?;
+            sql!(self.engine().insert, file, source, json,).execute(tx.db()).await?;
         }
         tx.commit().await
     }

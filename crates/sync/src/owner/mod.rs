@@ -178,6 +178,10 @@ impl Owner {
         &self.document
     }
 
+    pub fn has_members(&self) -> bool {
+        !self.members.is_empty()
+    }
+
     pub fn handle(&mut self, message: ToOwner) {
         let socket = message.from.unwrap_or_default();
         match message.kind {

@@ -68,7 +68,7 @@ impl Socket {
     /// Returns the new ticket.
     pub fn begin_joining(&mut self) -> u64 {
         self.phase = Phase::Joining;
-        self.ticket = Socket::id_in(self.ticket) << HELLO_BITS | (self.ticket + 1) % (1 << HELLO_BITS);
+        self.ticket = (Socket::id_in(self.ticket) << HELLO_BITS) | ((self.ticket + 1) % (1 << HELLO_BITS));
         self.ticket
     }
 

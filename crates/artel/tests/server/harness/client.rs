@@ -78,7 +78,8 @@ impl Reply {
 }
 
 impl Client {
-    pub(super) fn new(url: Arc<RwLock<String>>) -> Client {
+    pub fn new(url: String) -> Client {
+        let url = Arc::new(RwLock::new(url));
         Client { http: Client::builder().tls_certs_only([]).build().unwrap(), url, headers: HeaderMap::new() }
     }
 
@@ -92,7 +93,7 @@ impl Client {
         self.url.read().unwrap().clone()
     }
 
-    pub(super) fn point_at(&self, url: String) {
+    pub fn point_at(&self, url: String) {
         *self.url.write().unwrap() = url;
     }
 

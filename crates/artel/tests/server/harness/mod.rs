@@ -7,7 +7,6 @@ mod writer;
 use std::{
     path::{Path, PathBuf},
     process::{ExitStatus, Stdio},
-    sync::{Arc, RwLock},
     time::Duration,
 };
 
@@ -20,6 +19,8 @@ use tokio::{
     process::{Child, Command},
 };
 pub use writer::{Writer, applied, up_to};
+#[cfg(feature = "cluster")]
+pub use writer::{applied_in, counted_batch};
 
 pub const CARD_FIG: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../formats/tests/fixtures/card.fig");
 pub const PASSWORD: &str = "correct horse";
@@ -57,7 +58,8 @@ fn isolated(mut command: Command, folder: &Path) -> Command {
     command
 }
 
-/// Dropping it kills the process and removes the folder.
+/// Dropping it kills the process and removes the folder. With `ARTEL_TEST_POSTGRES` set, it has a PostgreSQL
+/// of its own.
 pub struct Server {
     pub process: Child,
     /// The process's working folder. The data is in `artel-data` inside it.
@@ -69,6 +71,7 @@ pub struct Server {
     pub admin: Client,
     /// What the server printed after "Sign in:", if the first account is not set up.
     pub sign_in: Option<String>,
+    _postgres: Option<artel_testbed::Service>,
 }
 
 /// An account, with a client that has one of its keys.
@@ -94,12 +97,15 @@ impl Server {
 
     /// `prelude` is a shell command that prepares the process, such as `ulimit`. A restart does without it.
     pub async fn start_after(prelude: &str, flags: &[&str]) -> Server {
-        let (folder, flags) =
+        let (folder, mut flags) =
             (TempDir::new().unwrap(), flags.iter().map(|&flag| flag.into()).collect::<Vec<_>>());
+        let postgres = std::env::var_os("ARTEL_TEST_POSTGRES")
+            .map(|_| artel_testbed::Service::start(artel_testbed::Kind::Postgres).unwrap());
+        flags.extend(postgres.as_ref().map(|postgres| format!("--database={}", postgres.url())));
         let (process, url, sign_in) = launch(folder.path(), prelude, &flags, &[]).await;
         let key = std::fs::read_to_string(folder.path().join("artel-data/admin-key")).unwrap();
-        let admin = Client::new(Arc::new(RwLock::new(url))).with_bearer(key.trim());
-        Server { process, folder, flags, env: Vec::new(), admin, sign_in }
+        let admin = Client::new(url).with_bearer(key.trim());
+        Server { process, folder, flags, env: Vec::new(), admin, sign_in, _postgres: postgres }
     }
 
     pub fn url(&self) -> String {

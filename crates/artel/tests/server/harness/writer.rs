@@ -33,13 +33,8 @@ impl Writer {
         Writer { file: file.into(), session, progress: Resume::default(), sent: 0, ballast }
     }
 
-    /// Batch n creates the object `session:n`, and notes n on the page.
     pub fn batch(&self, number: u64) -> Vec<Operation> {
-        vec![
-            create(Id::new(self.session, number as u32), PAGE, &json!({"type": "rectangle"})),
-            set(PAGE, &format!("last of {}", self.session), &number.into()),
-            set(PAGE, "ballast", &"b".repeat((self.ballast)(number)).into()),
-        ]
+        counted_batch(self.session, number, (self.ballast)(number))
     }
 
     pub async fn join(&self, server: &artel_bench::Server) -> Result<Client> {
@@ -80,20 +75,33 @@ impl Writer {
     }
 }
 
+/// Batch n creates the object `session:n`, and notes n on the page.
+pub fn counted_batch(session: u32, number: u64, ballast: usize) -> Vec<Operation> {
+    vec![
+        create(Id::new(session, number as u32), PAGE, &json!({"type": "rectangle"})),
+        set(PAGE, &format!("last of {session}"), &number.into()),
+        set(PAGE, "ballast", &"b".repeat(ballast).into()),
+    ]
+}
+
 /// The numbers of each writer's batches that are in the file, which no other may have changed. It checks
 /// that each was applied whole, and once.
 pub async fn applied(server: &Server, file: &str, writers: &[&Writer]) -> Vec<Vec<u64>> {
-    let document = server.admin.get(&format!("/files/{file}/document")).await.ok();
+    applied_in(&server.admin, file, &Vec::from_iter(writers.iter().map(|writer| writer.session))).await
+}
+
+pub async fn applied_in(admin: &super::Client, file: &str, sessions: &[u32]) -> Vec<Vec<u64>> {
+    let document = admin.get(&format!("/files/{file}/document")).await.ok();
     let (page, objects) = document["objects"].as_array().unwrap().split_first().unwrap();
     assert_eq!(document["seq"], objects.len(), "every entry has made one object");
     let ids: Vec<Id> = objects.iter().map(|object| text(&object["id"]).parse().unwrap()).collect();
-    let of = |writer: &&Writer| {
-        let own = ids.iter().filter(|id| id.session == writer.session);
+    let of = |&session: &u32| {
+        let own = ids.iter().filter(|id| id.session == session);
         let numbers: Vec<u64> = own.map(|id| id.counter.into()).collect();
-        assert_eq!(page["props"][format!("last of {}", writer.session)].as_u64(), numbers.last().copied());
+        assert_eq!(page["props"][format!("last of {session}")].as_u64(), numbers.last().copied());
         numbers
     };
-    writers.iter().map(of).collect()
+    sessions.iter().map(of).collect()
 }
 
 pub fn up_to(last: u64) -> Vec<u64> {

@@ -1,3 +1,5 @@
+-- The tables that SQLite and PostgreSQL share. For PostgreSQL, BLOB is read as BYTEA.
+--
 -- Times are Unix milliseconds. Flags are 0 or 1. Roles are 0 view, 1 comment, 2 edit, 3 team admin.
 -- A row's key starts with its file, team or person, and only rows of one file or one team refer to
 -- each other by foreign key, so that they can be sharded.
@@ -8,7 +10,6 @@ CREATE TABLE instance (
     counter BIGINT NOT NULL,
     epoch TEXT NOT NULL
 );
-INSERT INTO instance VALUES (0, lower(hex(randomblob(16))));
 
 CREATE TABLE people (
     id TEXT PRIMARY KEY,
@@ -119,7 +120,7 @@ CREATE INDEX link_holders_by_person ON link_holders (person, file);
 
 -- Every way in which someone reaches a file. `level` goes on from the roles: 3 shares, 4 manages.
 CREATE VIEW ways AS
-    SELECT id AS file, owner AS person, 4 AS level, 'owner' AS via, NULL AS expires_at
+    SELECT id AS file, owner AS person, 4 AS level, 'owner' AS via, CAST(NULL AS BIGINT) AS expires_at
     FROM files WHERE owner IS NOT NULL
     UNION ALL
     SELECT file, person, CASE WHEN role = 2 THEN 3 ELSE role END, 'file', NULL FROM file_members
@@ -343,52 +344,6 @@ CREATE TABLE search_chunks (
     source TEXT NOT NULL,
     PRIMARY KEY (file, source)
 );
-
--- `source` is a chunk's, a comment's id, or 'name'. A comment's `object` is its thread.
-CREATE TABLE search_entries (
-    id INTEGER PRIMARY KEY AUTOINCREMENT,
-    file TEXT NOT NULL,
-    source TEXT NOT NULL,
-    kind TEXT NOT NULL,
-    page TEXT,
-    object TEXT,
-    text TEXT NOT NULL
-);
-CREATE INDEX search_entries_by_source ON search_entries (file, source);
-
-CREATE VIRTUAL TABLE search_words USING fts5 (
-    text, content = search_entries, content_rowid = id, columnsize = 0, tokenize = 'unicode61 remove_diacritics 2'
-);
-CREATE TRIGGER search_entry_added AFTER INSERT ON search_entries BEGIN
-    INSERT INTO search_words (rowid, text) VALUES (new.id, new.text);
-END;
-CREATE TRIGGER search_entry_removed AFTER DELETE ON search_entries BEGIN
-    INSERT INTO search_words (search_words, rowid, text) VALUES ('delete', old.id, old.text);
-END;
-
-CREATE TRIGGER file_added AFTER INSERT ON files BEGIN
-    INSERT INTO search_entries (file, source, kind, text) VALUES (new.id, 'name', 'file', new.name);
-END;
-CREATE TRIGGER file_renamed AFTER UPDATE OF name ON files BEGIN
-    DELETE FROM search_entries WHERE file = old.id AND source = 'name';
-    INSERT INTO search_entries (file, source, kind, text) VALUES (new.id, 'name', 'file', new.name);
-END;
-CREATE TRIGGER file_removed AFTER DELETE ON files BEGIN
-    DELETE FROM search_entries WHERE file = old.id AND source = 'name';
-END;
-
-CREATE TRIGGER comment_added AFTER INSERT ON comments BEGIN
-    INSERT INTO search_entries (file, source, kind, object, text)
-    VALUES (new.file, new.id, 'comment', new.thread, new.body);
-END;
-CREATE TRIGGER comment_edited AFTER UPDATE OF body ON comments BEGIN
-    DELETE FROM search_entries WHERE file = old.file AND source = old.id;
-    INSERT INTO search_entries (file, source, kind, object, text)
-    VALUES (new.file, new.id, 'comment', new.thread, new.body);
-END;
-CREATE TRIGGER comment_removed AFTER DELETE ON comments BEGIN
-    DELETE FROM search_entries WHERE file = old.file AND source = old.id;
-END;
 
 -- `version` is empty for the file as it is now. `png` is empty if there is nothing to show.
 CREATE TABLE thumbnails (
