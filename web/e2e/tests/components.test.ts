@@ -211,6 +211,7 @@ test("colour and text styles are made, applied, edited for everyone, unlinked an
   await ben.row("Button").click();
   await press(ben, "Choose fill style");
   await press(ben, "Brand");
+  await ada.row("Box").click();
   await press(ada, "Unlink fill style");
   await ada.click([600, 500]);
   await press(ada, "Brand");

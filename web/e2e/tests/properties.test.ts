@@ -265,4 +265,9 @@ test("sets type, and replaces a missing font with one uploaded to the team", asy
     );
     await page.getByText("Missing font").waitFor({ state: "detached" });
   }
+
+  await seed(ben, { ...TEXT, name: "More", fontFamily: "Lost Serif" });
+  await press(ben, "Replace Lost Serif");
+  await press(ben, "Inter");
+  await expect.poll(() => ada.props("More")).toMatchObject({ fontFamily: "Inter" });
 });

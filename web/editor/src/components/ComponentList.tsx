@@ -127,7 +127,7 @@ export function ComponentList({ onPick, onDragStart, onRestore, disabled }: Comp
 }
 
 export function LibraryNote({ loading, error, retry }: Loading): ReactNode {
-  if (loading) return <p className="hint late">Looking through the other pages…</p>;
+  if (loading) return <p className="hint late">Looking through the file…</p>;
   if (!error) return null;
   return (
     <p className="hint" role="status">

@@ -1,8 +1,9 @@
 import { Component } from "lucide-react";
 import type { ReactNode } from "react";
 import { isInner } from "../document/inner";
-import { useEditor, useEditorState } from "../editor/context";
+import { useEditor } from "../editor/context";
 import { Section } from "../panels/design/shared";
+import { useSelected } from "../panels/design/useSelected";
 import { IconButton } from "../ui/IconButton";
 import { InstanceSection, ResetButton } from "./InstanceSection";
 import { MainSection } from "./MainSection";
@@ -11,8 +12,7 @@ import { canCombine, combineAsVariants, createComponent } from "./mains";
 /** The head of the panel: what is selected, and what it has to do with components. */
 export function ComponentSection(): ReactNode {
   const editor = useEditor();
-  useEditorState((state) => (state.dragging ? -1 : state.revision));
-  const layers = editor.selected;
+  const layers = useSelected();
   const [first] = layers;
   if (!first) return null;
   if (layers.every(({ type }) => type === "instance")) return <InstanceSection layers={layers} />;

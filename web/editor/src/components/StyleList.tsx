@@ -45,7 +45,7 @@ export function StyleList(): ReactNode {
           </button>
         </p>
       )}
-      {styles.length === 0 && (whole || everywhere) && (
+      {styles.length === 0 && !library.loading && (whole || everywhere) && (
         <p className="hint">Keep colours, fonts and effects here, to change them everywhere at once.</p>
       )}
       {(styles.length >= SEARCHED_FROM || query) && (

@@ -130,7 +130,7 @@ function StylePicker({ type, current, onPick }: StylePickerProps): ReactNode {
       <SearchField label="Search styles" value={query} onChange={setQuery} />
       <LibraryNote {...library} />
       <div className="choices">
-        {styles.length === 0 && (
+        {styles.length === 0 && !library.loading && (
           <p className="hint">{query ? "No style has that name." : "This file has none yet."}</p>
         )}
         <StyleChoices styles={styles} current={current} onPick={onPick} />

@@ -1,43 +1,60 @@
 // Finding components and styles, which in a large file may lie on pages that are not loaded.
 import { type ArtelFile, ROOT } from "@artel/client";
 import { useEffect, useMemo, useState } from "react";
+import { createStore, useStore } from "zustand";
 import type { Layer } from "../document/layer";
 import type { Model } from "../document/model";
 import { asString } from "../document/values";
-import { useEditor, useEditorState } from "../editor/context";
+import { useEditor } from "../editor/context";
 import type { Editor } from "../editor/editor";
 import { describeError } from "../editor/words";
+import { survey } from "./survey";
 
 /** The hidden page that the server moves deleted components to. */
 const DELETED_COMPONENTS = "0:4294967295";
+/** More than this, as when a page arrives, are read in idle moments. */
+const MOST_AT_ONCE = 500;
 const LISTING = new Set<unknown>(["component", "componentSet", "page", "style"]);
 
 /** Walks the file once, and then follows its changes. */
 class Catalogue {
-  /** Replaced whenever a list of components or styles might read differently. */
-  ids: readonly string[] = [];
+  /** `ids` is replaced whenever a list of components or styles might read differently. */
+  readonly store = createStore<{ ids: readonly string[]; complete: boolean }>(() => ({
+    ids: [],
+    complete: false,
+  }));
   readonly #found = new Set<string>();
   readonly #file: ArtelFile;
 
   constructor(file: ArtelFile) {
     this.#file = file;
-    const all = [ROOT];
-    for (const id of all) for (const child of file.children(id)) all.push(child);
-    this.note(all);
+    void survey(file, [ROOT], (id) => this.#check(id)).then(() => {
+      this.#publish();
+      this.store.setState({ complete: true });
+    });
     file.on("change", ({ created, changed, moved, deleted }) => {
-      for (const ids of [created, changed, moved, deleted]) this.note(ids);
+      for (const ids of [changed, moved, deleted]) this.note(ids);
+      if (created.length <= MOST_AT_ONCE) this.note(created);
+      else void survey(file, created, (id) => this.#check(id)).then(() => this.#publish());
     });
   }
 
   note(ids: readonly string[]): void {
     let differs = false;
-    for (const id of ids) {
-      const type = this.#file.get(id)?.props.type;
-      if (type === "component" || type === "style") this.#found.add(id);
-      else if (this.#found.delete(id)) differs = true;
-      differs ||= LISTING.has(type);
-    }
-    if (differs) this.ids = [...this.#found];
+    for (const id of ids) differs = this.#check(id) || differs;
+    if (differs) this.#publish();
+  }
+
+  #publish(): void {
+    this.store.setState({ ids: [...this.#found] });
+  }
+
+  /** Whether this object has a bearing on the lists. */
+  #check(id: string): boolean {
+    const type = this.#file.get(id)?.props.type;
+    if (type === "component" || type === "style") this.#found.add(id);
+    else if (this.#found.delete(id)) return true;
+    return LISTING.has(type);
   }
 }
 
@@ -87,14 +104,13 @@ export function useDefinitions(
   useEffect(() => {
     // Those whose parent is unknown cannot be reached by walking the file.
     catalogue.note(elsewhere);
-    editor.update({});
-  }, [editor, catalogue, elsewhere]);
-  const ids = useEditorState(() => catalogue.ids);
+  }, [catalogue, elsewhere]);
+  const { ids, complete } = useStore(catalogue.store);
   const layers = useMemo(
     () => editor.model.layers(ids).filter((layer) => layer.type === type),
     [editor, ids, type],
   );
-  return { ...loading, layers };
+  return { ...loading, loading: loading.loading || !complete, layers };
 }
 
 export function componentOf(model: Model, instance: Layer): Layer | undefined {

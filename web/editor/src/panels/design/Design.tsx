@@ -14,6 +14,7 @@ import { PageDesign } from "./PageDesign";
 import { Paints } from "./Paints";
 import type { SectionProps } from "./shared";
 import { Typography } from "./Typography";
+import { useSelected } from "./useSelected";
 
 /** With more layers than this, even their position waits for the end of a drag. */
 const MOST_FOLLOWED = 200;
@@ -62,17 +63,13 @@ function useDragGesture(): (event: PointerEvent) => void {
 }
 
 function LiveGeometry(): ReactNode {
-  const editor = useEditor();
-  useEditorState(({ dragging, selection, revision }) =>
-    dragging && selection.length > MOST_FOLLOWED ? -1 : revision,
-  );
-  return editor.selected.length > 0 && <Geometry layers={editor.selected} />;
+  const layers = useSelected(useEditor().state.selection.length <= MOST_FOLLOWED);
+  return layers.length > 0 && <Geometry layers={layers} />;
 }
 
-/** These rest during a drag, which changes none of what they show. */
 function Looks(): ReactNode {
-  const { model, selected } = useEditor();
-  useEditorState((state) => (state.dragging ? -1 : state.revision));
+  const { model } = useEditor();
+  const selected = useSelected();
   // A group has no paint of its own, so recolouring it recolours what it holds.
   const open = (found: readonly Layer[]): Layer[] =>
     found.flatMap((layer) => (layer.type === "group" ? open(model.layers(model.childIds(layer.id))) : layer));

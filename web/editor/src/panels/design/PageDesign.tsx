@@ -1,6 +1,7 @@
 import { memo, type ReactNode, useEffect, useState } from "react";
 import { setText } from "../../actions/style";
 import { StyleList } from "../../components/StyleList";
+import { survey } from "../../components/survey";
 import { DEFAULT_BACKGROUND } from "../../document/layer";
 import { familyOf } from "../../document/text";
 import { asColor } from "../../document/values";
@@ -39,29 +40,45 @@ function PageFonts({ page }: { page: string }): ReactNode {
   const editor = useEditor();
   const [families, setFamilies] = useState<string[]>([]);
   useEffect(() => {
-    const read = (): void => setFamilies([...textsByFamily(editor, page).keys()]);
-    let timer = setTimeout(read, PAUSE_MS);
-    const stop = editor.file.on("change", ({ created, changed, deleted }) => {
-      const isText = (id: string): boolean => editor.file.get(id)?.props.type === "text";
-      if (deleted.length === 0 && !created.some(isText) && !changed.some(isText)) return;
+    const { file } = editor;
+    let reading = new AbortController();
+    let timer: number | undefined;
+    const read = async ({ signal }: AbortController): Promise<void> => {
+      const texts = await textsByFamily(editor, page, signal);
+      if (!signal.aborted) setFamilies([...texts.keys()]);
+    };
+    const stop = (): void => {
       clearTimeout(timer);
-      timer = setTimeout(read, PAUSE_MS);
-    });
-    return () => {
+      reading.abort();
+    };
+    const restart = (): void => {
       stop();
-      clearTimeout(timer);
+      reading = new AbortController();
+      timer = window.setTimeout(read, PAUSE_MS, reading);
+    };
+    const isText = (id: string): boolean => file.get(id)?.props.type === "text";
+    const off = file.on("change", ({ created, changed, deleted }) => {
+      if (created.length + deleted.length > 0 || changed.some(isText)) restart();
+    });
+    restart();
+    return () => {
+      off();
+      stop();
     };
   }, [editor, page]);
-  const replace = (missing: string, fontFamily: string): void => {
-    const texts = editor.model.layers(textsByFamily(editor, page).get(missing) ?? []);
+  const replace = async (missing: string, fontFamily: string): Promise<void> => {
+    const texts = editor.model.layers((await textsByFamily(editor, page)).get(missing) ?? []);
     editEach(editor, texts, (tx, layer) => setText(tx, layer, { fontFamily }));
   };
   return <MissingFonts families={families} onReplace={replace} />;
 }
 
-function textsByFamily({ file }: Editor, page: string): Map<string, string[]> {
-  const all = [page];
-  for (const id of all) for (const child of file.children(id)) all.push(child);
-  const texts = all.filter((id) => file.get(id)?.props.type === "text");
+async function textsByFamily(
+  { file }: Editor,
+  page: string,
+  signal?: AbortSignal,
+): Promise<Map<string, string[]>> {
+  const texts: string[] = [];
+  await survey(file, [page], (id) => file.get(id)?.props.type === "text" && texts.push(id), signal);
   return Map.groupBy(texts, (id) => familyOf(file.get(id)?.props ?? {}));
 }

@@ -1,0 +1,38 @@
+import type { ArtelFile } from "@artel/client";
+
+const SLICE_MS = 4;
+/** A tab that is always busy still gets on. */
+const LONGEST_WAIT_MS = 100;
+const BETWEEN_CLOCK_READS = 64;
+
+function idle(): Promise<unknown> {
+  return new Promise((wake) =>
+    "requestIdleCallback" in globalThis
+      ? requestIdleCallback(wake, { timeout: LONGEST_WAIT_MS })
+      : setTimeout(wake, SLICE_MS),
+  );
+}
+
+/** Visits these objects and all below them in idle moments, since reading every object of a large file takes many frames. */
+export async function survey(
+  file: ArtelFile,
+  tops: readonly string[],
+  visit: (id: string) => void,
+  signal?: AbortSignal,
+): Promise<void> {
+  const waiting = [...tops];
+  const seen = new Set<string>();
+  while (waiting.length > 0) {
+    await idle();
+    if (signal?.aborted || file.status === "closed") return;
+    const end = performance.now() + SLICE_MS;
+    for (let count = 1; count % BETWEEN_CLOCK_READS !== 0 || performance.now() < end; count++) {
+      const id = waiting.pop();
+      if (id === undefined) return;
+      if (seen.has(id)) continue;
+      seen.add(id);
+      visit(id);
+      for (const child of file.children(id)) waiting.push(child);
+    }
+  }
+}
