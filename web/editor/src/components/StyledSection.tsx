@@ -45,6 +45,8 @@ export function StyledSection({
   const linked = useLayer(common(layers, (layer) => linkedId(layer, link)) || undefined);
   const style = linked && styleTypeOf(linked) === type ? linked : undefined;
   const name = link.replace("Style", " style");
+  // `layers` follows a colleague's change a moment later than the style does.
+  const current = (): Layer[] => editor.model.layers(layers.map(({ id }) => id));
   const apply = (picked: Layer): void =>
     editEach(editor, layers, (tx, layer) => applyStyle(tx, layer, link, picked));
   const create = (): void =>
@@ -52,8 +54,7 @@ export function StyledSection({
       type,
       value: layers[0] && valueAt(layers[0], link),
       onCreate(tx, made) {
-        for (const layer of editor.model.layers(layers.map(({ id }) => id)))
-          applyStyle(tx, layer, link, made);
+        for (const layer of current()) applyStyle(tx, layer, link, made);
       },
     });
   const picker = (trigger: ReactNode): ReactNode => (
@@ -99,7 +100,7 @@ export function StyledSection({
       ) : (
         children
       )}
-      {style && layers.some((layer) => isBehind(layer, link, style)) && (
+      {style && current().some((layer) => isBehind(layer, link, style)) && (
         <p className="hint">
           This differs from its style.{" "}
           <button type="button" className="text-button" onClick={() => apply(style)}>
