@@ -87,6 +87,122 @@ test("draws geometry, glyphs, gradients and masks", async () => {
   expect([await tab.colorAt([350, 50]), await tab.colorAt([305, 5])]).toEqual(["#ff0000", "none"]);
 });
 
+test("draws clipping, strokes, shadows, blending and blurs", async () => {
+  const [red, blue] = [solid("#ff0000"), solid("#0000ff")];
+  const frame = await create({ type: "frame", ...box(0, 0, 50, 50), clip: true });
+  await create({ type: "rectangle", ...box(0, 0, 90, 50), fills: red }, frame);
+  const stroke = { strokes: blue, strokeWidth: 20, strokeAlign: "outside" };
+  await create({ type: "rectangle", ...box(120, 0, 50, 50), ...stroke });
+  const effects = [{ type: "dropShadow", color: "#00ff00", x: 0, y: 60, blur: 4 }];
+  await create({ type: "rectangle", ...box(200, 0, 50, 50), fills: red, effects });
+  const group = await create({ type: "group", x: 260, effects });
+  await create({ type: "ellipse", ...box(0, 0, 50, 50), fills: red }, group);
+  await create({ type: "rectangle", ...box(320, 0, 50, 50), fills: red });
+  await create({ type: "rectangle", ...box(320, 0, 50, 50), fills: blue, blendMode: "screen" });
+  await create({ type: "rectangle", ...box(0, 200, 100, 100), fills: red });
+  await create({ type: "rectangle", ...box(100, 200, 100, 100), fills: blue });
+  const glass = { fills: solid("#ffffff01"), effects: [{ type: "backgroundBlur", blur: 20 }] };
+  await create({ type: "rectangle", ...box(50, 225, 100, 50), ...glass });
+
+  expect([await tab.colorAt([40, 25]), await tab.colorAt([60, 25])]).toEqual(["#ff0000", "none"]);
+  expect([await tab.colorAt([105, 25]), await tab.colorAt([125, 25])]).toEqual(["#0000ff", "none"]);
+  expect([await tab.colorAt([225, 85]), await tab.colorAt([285, 85])]).toEqual(["#00ff00", "#00ff00"]);
+  expect(await tab.colorAt([345, 25])).toBe("#ff00ff");
+  expect(await tab.colorAt([99, 210])).toBe("#ff0000");
+  expect(await tab.colorAt([99, 250])).toMatch(/^#[78].0.[78].$/);
+});
+
+test("plays a video fill", async () => {
+  const hash = await tab.page.evaluate(async () => {
+    const context = document.createElement("canvas").getContext("2d") as CanvasRenderingContext2D;
+    const recorder = new MediaRecorder(context.canvas.captureStream(), { mimeType: "video/webm" });
+    const parts: Blob[] = [];
+    recorder.addEventListener("dataavailable", ({ data }) => data.size > 0 && parts.push(data));
+    recorder.start(50);
+    for (const color of ["#ff0000", "#0000ff"]) {
+      for (const enough = parts.length + 5; parts.length < enough; await new Promise(requestAnimationFrame)) {
+        context.fillStyle = color;
+        context.fillRect(0, 0, 300, 150);
+      }
+    }
+    recorder.stop();
+    await new Promise((stopped) => recorder.addEventListener("stop", stopped));
+    return (await window.artel.file.addAsset(new Blob(parts, { type: "video/webm" }))).hash;
+  });
+  await create({ type: "rectangle", ...box(0, 0, 100, 100), fills: [{ type: "video", hash }] });
+  for (const color of [/^#[ef].[01].[01].$/, /^#[01].[01].[ef].$/])
+    await expect.poll(() => tab.colorAt([50, 50])).toMatch(color);
+});
+
+/** Makes, changes, moves and deletes layers at random, a few in each frame, and pans now and then. */
+function scramble(first: number): Promise<void> {
+  return tab.page.evaluate(async (first) => {
+    const { file } = window.artel;
+    let seed = first;
+    const below = (limit: number): number => {
+      seed = (seed * 48271) % 2147483647;
+      return seed % limit;
+    };
+    const paint = (): ValueInput => [
+      { type: "solid", color: `#${(below(0xefffff) + 0x100000).toString(16)}` },
+    ];
+    const page = file.pages[0]?.id ?? "";
+    const place = (): PropsInput => ({ x: below(300) - 50, y: below(300) - 50 });
+    const size = (): PropsInput => ({ width: 20 + below(300), height: 20 + below(300), fills: paint() });
+    const changes: ((id: string) => PropsInput)[] = [
+      place,
+      size,
+      () => ({ rotation: below(90), strokes: paint(), strokeWidth: below(12) }),
+      () => ({ hidden: below(4) === 0, opacity: 0.5 + below(2) / 2 }),
+      // A mask on the page itself could hide everything.
+      (id) => ({ mask: file.get(id)?.parent !== page && below(2) === 0, clip: below(2) === 0 }),
+      () => ({ effects: [{ type: below(3) ? "dropShadow" : "blur", color: "#000000", x: 20, blur: 8 }] }),
+    ];
+    const all = (id: string): string[] => file.children(id).flatMap((child) => [child, ...all(child)]);
+    for (let step = 0; step < 25; step++) {
+      file.edit((tx) => {
+        const ids = all(page);
+        const pick = (): string => ids[below(ids.length || 1)] ?? page;
+        const type = ["frame", "group", "ellipse"][below(3)] ?? "";
+        tx.create({ parent: below(2) ? page : pick(), props: { type, ...place(), ...size() } });
+        if (ids.length === 0) return;
+        for (const id of [pick(), pick()]) tx.set(id, changes[below(changes.length)]?.(id) ?? {});
+        if (step % 5 === 0) tx.move(pick(), { parent: page, index: 0, props: { mask: false } });
+        else if (step % 7 === 0) tx.delete(pick());
+      });
+      const pan = { deltaX: below(41) - 20, deltaY: below(41) - 20, bubbles: true };
+      if (step % 3 === 0) document.querySelector(".canvas")?.dispatchEvent(new WheelEvent("wheel", pan));
+      await new Promise(requestAnimationFrame);
+    }
+  }, first);
+}
+
+/** The red of each of the canvas's pixels, as it would look on grey. */
+async function pixels(): Promise<Buffer> {
+  await tab.ready();
+  const text = await tab.page.evaluate(() => {
+    const canvas = document.querySelector(".canvas canvas") as HTMLCanvasElement;
+    const { data = [] } = canvas.getContext("2d")?.getImageData(0, 0, canvas.width, canvas.height) ?? {};
+    const red = (at: number): number => 128 + (((data[at] ?? 0) - 128) * (data[at + 3] ?? 0)) / 255;
+    return btoa(
+      Array.from({ length: data.length / 4 }, (_, at) => String.fromCharCode(red(at * 4))).join(""),
+    );
+  });
+  return Buffer.from(text, "base64");
+}
+
+test("after edits and pans, the canvas is as if it had been drawn afresh", async () => {
+  for (const seed of [7, 1009, 50_021]) {
+    await scramble(seed);
+    const edited = await pixels();
+    await tab.page.locator(".canvas canvas").dispatchEvent("contextrestored");
+    const fresh = await pixels();
+    expect(new Set(fresh).size).toBeGreaterThan(50);
+    // Edges are smoothed a little differently where a cell ends.
+    expect(fresh.filter((value, at) => Math.abs(value - (edited[at] ?? 0)) > 48).length).toBeLessThan(20);
+  }
+});
+
 test("no property value breaks the canvas or the panels", async () => {
   const types = [
     "frame",
@@ -102,8 +218,20 @@ test("no property value breaks the canvas or the panels", async () => {
   const keys =
     `name x width height rotation skew opacity blendMode fills strokes strokeWidth strokeDash cornerRadius
     clip mask effects fillGeometry strokeGeometry geometrySize path text fontFamily fontSize lineHeight letterSpacing
-    textRuns glyphs component override/1:1/fills`.split(/\s+/);
-  const paints = ["solid", "linear", "radial", "angular", "image", "dropShadow", "innerShadow", "blur"];
+    textRuns glyphs component override/1:1/fills maskType strokeAlign strokeCap mirrored unheardOf`.split(
+      /\s+/,
+    );
+  const paints = [
+    "solid",
+    "linear",
+    "radial",
+    "angular",
+    "image",
+    "dropShadow",
+    "innerShadow",
+    "blur",
+    "backgroundBlur",
+  ];
   const values: ValueInput[] = [
     null,
     true,
@@ -111,7 +239,7 @@ test("no property value breaks the canvas or the panels", async () => {
     1e300,
     0,
     "",
-    "M0 0Z1 2e",
+    "M0 0L1L2 2A0 0 0 1 1 0 0Z1 2e",
     "url(x)",
     [[]],
     [null, -1],

@@ -24,6 +24,10 @@ export class Builder {
   hasUsedFonts = false;
   /** Left out while a text field stands in its place. */
   concealed: string | undefined;
+  /** The page's components are still on their way, so an instance without one is not broken yet. */
+  awaitsComponents = true;
+  /** How many instances in view were left out for that reason. */
+  awaited = 0;
   readonly #tree: Tree;
   readonly #stage: Stage;
   readonly #resources: Resources;
@@ -43,7 +47,7 @@ export class Builder {
   build(view: Box, scale: number, deadline: number): boolean {
     this.#scale = scale;
     this.#deadline = deadline;
-    this.#built = this.#postponed = 0;
+    this.#built = this.#postponed = this.awaited = 0;
     this.#fill(this.#stage.root, this.#tree.children(this.#tree.root), view);
     return this.#postponed === 0;
   }
@@ -70,10 +74,14 @@ export class Builder {
     const scale = this.#scale;
     // Any change inside a layer gives it a new extent.
     if (item.built?.wholeAt === scale && item.built.extent === extent) return item.built.root;
-    const postponed = this.#postponed;
+    const missing = this.#postponed + this.awaited;
     const built = this.#update(item, extent);
     if (!built) {
       this.#postponed++;
+      return undefined;
+    }
+    if (item.broken && this.awaitsComponents) {
+      this.awaited++;
       return undefined;
     }
     built.extent = extent;
@@ -81,7 +89,7 @@ export class Builder {
       const inner = innerView(item, view);
       this.#fill(built.holder, inner ? this.#tree.children(item) : [], inner ?? view);
     }
-    const whole = !built.holder || (postponed === this.#postponed && encloses(view, extent));
+    const whole = !built.holder || (missing === this.#postponed + this.awaited && encloses(view, extent));
     built.wholeAt = whole ? scale : 0;
     return built.root;
   }

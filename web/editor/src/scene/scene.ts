@@ -42,6 +42,8 @@ export class Scene {
   #camera = IDENTITY;
   #size: Size = { width: 0, height: 0 };
   #concealed: string | undefined;
+  /** The page, once it has arrived with its components. */
+  #whole: string | undefined;
   #frame = 0;
   #movedAt = 0;
   #relistedAt = 0;
@@ -70,6 +72,12 @@ export class Scene {
 
   show(page: string | undefined): void {
     this.#build(page);
+    this.#whole = undefined;
+    const arrived = (): void => {
+      if (this.#shown?.tree.root.layer.id === page) this.#whole = page;
+      this.#request();
+    };
+    if (page) this.#file.loadPage(page).then(arrived, arrived);
     this.#stage.setChildren(this.#stage.root, []);
     this.#surface.clear();
     this.#hasPainted = false;
@@ -175,6 +183,7 @@ export class Scene {
     const unmeasured = tree.hasUnmeasured && this.#file.isLoaded(tree.root.layer.id);
     if (unmeasured && surface.isClean && !moving && !this.#edited)
       tree.measure(surface.view.a, start + MEASURING_MS);
+    builder.awaitsComponents = this.#whole === undefined;
     builder.concealed = this.#concealed;
     const built = builder.build(view, surface.view.a, performance.now() + budget * BUILDING);
     this.#stage.layOut();
@@ -194,6 +203,6 @@ export class Scene {
     const measuring = tree.hasUnmeasured && this.#file.isLoaded(tree.root.layer.id);
     if (!painted || tree.isBehind || measuring) this.#frame = requestAnimationFrame(this.#draw);
     // For tests and benchmarks: all that is in view has been painted.
-    surface.element.dataset.painted = String(painted);
+    surface.element.dataset.painted = String(painted && builder.awaited === 0);
   };
 }

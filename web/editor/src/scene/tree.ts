@@ -163,7 +163,7 @@ export class Tree {
   }
 
   apply({ created, changed, moved, deleted }: Change): void {
-    const bulk = created.length > BULK;
+    const bulk = created.length > (this.#file.isLoaded(this.root.layer.id) ? BULK : 0);
     this.isBehind ||= bulk;
     const touched = new Set<Item>();
     const parents = new Set<Item>();
