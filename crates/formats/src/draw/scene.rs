@@ -171,6 +171,12 @@ impl<'a> Scene<'a> {
         let may_overflow = kind != "instance"
             && !layer.flag("clip")
             && !self.drawing.document.children(layer.object.id).is_empty();
+        // An instance may have its size from its component.
+        let component = layer.word("component").parse().ok().and_then(|id| self.drawing.document.get(id));
+        let component = component.filter(|found| {
+            kind == "instance" && found.kind() == Some("component") && !self.open.contains(&found.id)
+        });
+        let inner_scopes = component.map(|component| layer.enter(component, scopes));
         let is_speck = matches!(self.purpose, Purpose::Thumbnail { scale, .. } if layer.size().iter().all(|side| side * scale < SMALLEST));
         if layer.flag("hidden") || kind == "slice" || (is_speck && !may_overflow) || self.depth >= MOST_DEPTH
         {
@@ -178,11 +184,6 @@ impl<'a> Scene<'a> {
             return None;
         }
         self.layers_left = self.layers_left.checked_sub(1)?;
-        let component = layer.word("component").parse().ok().and_then(|id| self.drawing.document.get(id));
-        let component = component.filter(|found| {
-            kind == "instance" && found.kind() == Some("component") && !self.open.contains(&found.id)
-        });
-        let inner_scopes = component.map(|component| layer.enter(component, scopes));
         self.spend(layer.bytes()).then_some(())?;
 
         let (transform, filter) = (outer.pre_concat(layer.transform()), self.filter(&layer));
