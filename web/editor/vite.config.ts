@@ -22,7 +22,7 @@ export default defineConfig({
       workbox: {
         globPatterns: ["**/*.{html,js,css,woff2,svg}"],
         navigateFallbackDenylist: [/^\/(api\/|sign-in\?code=|healthz|readyz|metrics)/],
-        // The app is one script, so a tab that runs the old version needs nothing from the old cache.
+        // The app loads all its scripts at the start, so a tab that runs the old version needs nothing from the old cache.
         skipWaiting: true,
         clientsClaim: true,
         inlineWorkboxRuntime: true,

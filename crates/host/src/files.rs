@@ -168,7 +168,7 @@ impl Files {
         Ok(manifest)
     }
 
-    async fn latest_checkpoint(&self, file: &str) -> Result<Manifest, Error> {
+    pub(crate) async fn latest_checkpoint(&self, file: &str) -> Result<Manifest, Error> {
         let stored = self.meta.latest_checkpoint(file).await.map_err(meta_failed)?;
         let stored = stored.ok_or_else(|| Error::Missing("the file's checkpoint".into()))?;
         Ok(Manifest::decode(Bytes::from(stored)).map_err(Damaged::from)?)

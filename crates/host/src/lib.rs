@@ -3,6 +3,7 @@
 mod courier;
 mod drawing;
 mod files;
+mod first_page;
 mod gateways;
 mod history;
 mod host;

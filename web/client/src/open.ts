@@ -18,13 +18,19 @@ import { Client } from "./sync/client.js";
 import { DEFAULT_CONFIG } from "./sync/config.js";
 import { Replica } from "./sync/replica.js";
 import { abortable, within } from "./time.js";
-import type { ArtelFile, OpenOptions } from "./types.js";
+import type { ArtelFile, OpenOptions, Props } from "./types.js";
 
 /** The range from which the server draws sessions too. */
 const SESSIONS = { first: 2 ** 24, last: 2 ** 32 - 2 };
 
-/** Resolves when the first page is usable. */
-export async function openFile(options: OpenOptions): Promise<ArtelFile> {
+/**
+ * Resolves when the first page is usable. `P` and `S` type the application's own properties and presence.
+ * They are a promise to the compiler: what others have written is not checked against them.
+ */
+export function openFile<P extends object = Props, S extends object = Props>(
+  options: OpenOptions,
+): Promise<ArtelFile<P, S>>;
+export async function openFile(options: OpenOptions): Promise<unknown> {
   const { signal } = options;
   const http = new Http(options);
   const isVersion = options.version !== undefined;
@@ -61,7 +67,9 @@ export async function openFile(options: OpenOptions): Promise<ArtelFile> {
     await file.keeper?.start(cached);
     if (isVersion) file.link.startWithoutSocket();
     else file.link.start(ticket);
-    await abortable(arrival.wait(file, options.page, signal), signal);
+    const prefetched = !cached && ticket?.prefetch ? [loader.prefetch(ticket.prefetch)] : [];
+    // The loader holds blobs weakly, so they are held here until the page has taken them.
+    await abortable(arrival.wait(file, options.page, signal), signal).finally(() => prefetched.pop());
     return file;
   } catch (error) {
     if (storage && isDenial(error)) await afterDenial(error, storage, http, signal).catch(() => undefined);

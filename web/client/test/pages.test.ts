@@ -134,9 +134,9 @@ test("a very large page can be read from its first chunks on", async () => {
   // Each object is a chunk, and the one that holds the pages comes before them. The last is held up.
   const { chunk } = Loader.prototype;
   const last = deferred<void>();
-  let chunks = 0;
+  const asked = new Set<string>();
   vi.spyOn(Loader.prototype, "chunk").mockImplementation(async function (this: Loader, hash) {
-    if (++chunks === 7) await last.promise;
+    if ([...asked.add(hash)][6] === hash) await last.promise;
     return chunk.call(this, hash);
   });
   const a = await room.open();

@@ -34,6 +34,15 @@ struct Opening {
     /// Resumed if it is the caller's, and claimed if it is free. Without it, a new one is drawn.
     #[schema(value_type = Option<u64>, minimum = 16_777_216, maximum = 4_294_967_294u32)]
     session: Option<u32>,
+    /// Asks for `prefetch`: for the page with this id, or with any other text for the first visible one.
+    prefetch: Option<String>,
+}
+
+/// Hashes that a client with no copy of the file can fetch while it connects. They are only a hint.
+#[derive(Serialize, ToSchema)]
+struct Prefetch {
+    indexes: Vec<String>,
+    chunks: Vec<String>,
 }
 
 /// The caller as others in the file see them. An embedded user has their application's id.
@@ -62,6 +71,17 @@ struct Opened {
     user: Peer,
     /// The file's name.
     name: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[schema(nullable = false)]
+    prefetch: Option<Prefetch>,
+}
+
+/// If the file cannot be read, the socket says why.
+async fn prefetch(app: &App, file: &str, page: Option<String>) -> Option<Prefetch> {
+    let first = app.files.first_blobs(file, page?.parse().ok()).await.ok()?;
+    let [indexes, chunks] =
+        [first.indexes, first.chunks].map(|hashes| hashes.iter().map(ToString::to_string).collect());
+    Some(Prefetch { indexes, chunks })
 }
 
 pub fn blobs_url(app: &App, file: &str) -> String {
@@ -86,7 +106,9 @@ async fn open_file(State(app): State<App>, on: OnFile<VIEW>, Input(input): Input
         let (least, most) = SESSION_NUMBERS.into_inner();
         return Err(Problem::invalid(format!("a session is a number from {least} to {most}")));
     }
-    let session = app.meta.open_session(&access.file, &caller.person.id, input.session).await?;
+    let session = app.meta.open_session(&access.file, &caller.person.id, input.session);
+    let (session, prefetch) = tokio::join!(session, prefetch(&app, &access.file, input.prefetch));
+    let session = session?;
     access.standing.end_by(Some(Time::after(app.config.token_lifetime)));
     let remaining = access.standing.until().map(Time::remaining).unwrap_or_default();
     let user =
@@ -101,6 +123,7 @@ async fn open_file(State(app): State<App>, on: OnFile<VIEW>, Input(input): Input
         expires_in: remaining.as_secs_f64().ceil() as u64,
         user: Peer { id: user.id, name: user.name },
         name: access.name,
+        prefetch,
     }))
 }
 

@@ -168,3 +168,32 @@ async fn a_document_that_cannot_be_read_is_never_short() {
     std::fs::write(&chunk, sound).unwrap();
     eventually("the whole document", async || (admin.objects(&file).await == whole).then_some(())).await;
 }
+
+#[tokio::test]
+async fn opening_names_the_first_pages_blobs_when_asked() {
+    let server = Server::start(&[]).await;
+    let (admin, file) = (
+        &server.admin,
+        server.admin.upload("/imports", std::fs::read(crate::harness::CARD_FIG).unwrap()).await.id(),
+    );
+    assert!(admin.open(&file).await.ok().get("prefetch").is_none());
+    let open =
+        async |page: &str| admin.post(&format!("/files/{file}/open"), json!({"prefetch": page})).await.ok();
+    let (opened, of_no_page) = (open("").await, open("9:9").await);
+    for kind in ["indexes", "chunks"] {
+        let hashes = opened["prefetch"][kind].as_array().unwrap();
+        assert!(hashes.len() > 1);
+        assert_eq!(of_no_page["prefetch"][kind], json!([hashes[0]]));
+        for hash in hashes {
+            admin.blob(&opened, &format!("data/{}", hash.as_str().unwrap())).await.ok();
+        }
+    }
+}
+
+#[tokio::test]
+async fn the_sdk_is_typed_from_the_document_that_is_served() {
+    let served = Server::start(&[]).await.admin.get("/openapi.json").await.ok();
+    let kept: serde_json::Value =
+        serde_json::from_str(include_str!("../../../../web/client/openapi.json")).unwrap();
+    assert!(served == kept, "web/client/openapi.json is out of date; docs/sdk-api.md says how to renew it");
+}

@@ -1580,6 +1580,7 @@ export interface components {
             expiresIn: number;
             /** @description The file's name. */
             name: string;
+            prefetch?: components["schemas"]["Prefetch"];
             role: components["schemas"]["Role"];
             /** Format: int64 */
             session: number;
@@ -1609,6 +1610,8 @@ export interface components {
             user: components["schemas"]["Peer"];
         };
         Opening: {
+            /** @description Asks for `prefetch`: for the page with this id, or with any other text for the first visible one. */
+            prefetch?: string | null;
             /**
              * Format: int64
              * @description Resumed if it is the caller's, and claimed if it is free. Without it, a new one is drawn.
@@ -1747,6 +1750,11 @@ export interface components {
             x: number;
             /** Format: double */
             y: number;
+        };
+        /** @description Hashes that a client with no copy of the file can fetch while it connects. They are only a hint. */
+        Prefetch: {
+            chunks: string[];
+            indexes: string[];
         };
         Project: {
             createdAt: components["schemas"]["Time"];

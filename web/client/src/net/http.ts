@@ -28,6 +28,8 @@ export interface Ticket extends Profile {
   readonly expiresIn: number;
   /** In hex. Only a version has it, in the stead of a token, a session and a socket. */
   readonly manifest?: string;
+  /** The hashes of what the first page begins with. */
+  readonly prefetch?: { readonly indexes: readonly string[]; readonly chunks: readonly string[] };
 }
 
 export interface Body {
@@ -58,8 +60,9 @@ export class Http {
 
   /** With no `session`, the server draws a new one. */
   open(session: number | undefined, signal: AbortSignal | undefined): Promise<Ticket> {
-    const request = { method: "POST", type: "application/json", body: JSON.stringify({ session }) };
-    const { version } = this.options;
+    const { version, page = "" } = this.options;
+    const body = JSON.stringify(session === undefined ? { prefetch: page } : { session });
+    const request = { method: "POST", type: "application/json", body };
     if (version !== undefined) {
       return this.json(
         `${this.fileUrl}/versions/${encodeURIComponent(version)}/open`,

@@ -9,6 +9,7 @@ import { sha256, toHex } from "../hex.js";
 import type { ObjectId } from "../types.js";
 import { checkFormatVersion } from "../versions.js";
 import type { Blobs } from "./blobs.js";
+import type { Ticket } from "./http.js";
 
 /** How far a page's downloads run ahead of the chunk that is next in order. */
 const CHUNKS_AHEAD = 12;
@@ -58,6 +59,12 @@ export class Loader {
       if (ahead.push(chunk) >= CHUNKS_AHEAD) yield* ahead.splice(0, 1);
     }
     yield* ahead;
+  }
+
+  /** Whoever holds the result keeps the blobs in memory. A failure is met again when one is needed. */
+  prefetch({ indexes, chunks }: NonNullable<Ticket["prefetch"]>): Promise<unknown> {
+    const blobs = [...indexes.map((hash) => this.index(hash)), ...chunks.map((hash) => this.chunk(hash))];
+    return Promise.allSettled(blobs);
   }
 
   index(hash: string): Promise<PartitionIndex> {

@@ -22,5 +22,5 @@ export const DEFAULT_CONFIG: ClientConfig = {
   undoSteps: 200,
   waitingEntries: 100_000,
   wholeBytes: 4 << 20,
-  previewBytes: 48 << 20,
+  previewBytes: 8 << 20,
 };

@@ -1,10 +1,11 @@
-import { ArtelError, type ArtelFile, openFile } from "@artel/client";
+import { ArtelError, type ArtelFile } from "@artel/client";
 import { type ReactNode, useEffect, useState } from "react";
 import { LiveOrPreview } from "../history/LiveOrPreview";
 import { DownloadEdits, downloadEdits } from "../panels/DownloadEdits";
 import { notify } from "../ui/Notices";
 import { HomeLink, Splash } from "../ui/Splash";
 import { Editor } from "./editor";
+import { startOpening } from "./opening";
 import { sharePresence } from "./presence";
 import { describeError, describeRefusal } from "./words";
 
@@ -23,11 +24,10 @@ export function FilePage({ id }: { id: string }): ReactNode {
   const [slow, setSlow] = useState(false);
 
   useEffect(() => {
-    const leaving = new AbortController();
+    const { file, leaving } = startOpening(id);
     const { signal } = leaving;
     const timer = setTimeout(() => setSlow(true), PATIENCE_MS);
-    const page = new URLSearchParams(location.search).get("page") ?? undefined;
-    openFile({ file: id, page, signal }).then(
+    file.then(
       (file) => (signal.aborted ? file.close() : setEditor(start(file, signal))),
       (error: unknown) => signal.aborted || setFailure({ error }),
     );

@@ -1,0 +1,4 @@
+import { openEarly } from "./editor/opening";
+
+openEarly();
+void import("./app");
