@@ -26,4 +26,17 @@ const api = {
   },
 };
 
-export default [main, node, api];
+// It imports the package by name, so that an application has one copy of the SDK.
+const react = {
+  input: "src/react.ts",
+  external: ["react"],
+  plugins: [
+    {
+      name: "own-name",
+      resolveId: (id) => (id === "./index.js" ? { id: "@artel/client", external: true } : null),
+    },
+  ],
+  output: { file: "dist/react.js" },
+};
+
+export default [main, node, api, react];

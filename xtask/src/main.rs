@@ -1,5 +1,6 @@
 //! Repository chores, the same on a laptop and in CI.
 
+mod dist;
 mod measure;
 mod services;
 mod shell;
@@ -25,6 +26,8 @@ enum Task {
     Cluster,
     /// Check formatting, lints, types and generated code
     Lint,
+    /// Make the release archive and the SDK's tarball, in target/dist
+    Dist,
     /// Measure large files and full rooms on the release build
     Measure(measure::Options),
     /// Run the simulator
@@ -41,6 +44,7 @@ fn main() -> anyhow::Result<()> {
         Task::Test { cluster, .. } => test::test(cluster),
         Task::Cluster => services::try_cluster(),
         Task::Measure(options) => measure::measure(options),
+        Task::Dist => dist::dist(),
         Task::Lint => test::lint(),
         Task::Simulate { arguments } => run(cargo(test::SIMULATE).args(arguments)),
     }

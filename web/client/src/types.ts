@@ -12,13 +12,21 @@ export type ValueInput = null | boolean | number | string | readonly ValueInput[
 /** Properties to write. `undefined` removes one. */
 export type PropsInput = { readonly [key: string]: ValueInput | undefined };
 
+/** An application's own properties, as they are read: any may be absent. */
+export type Read<P> = string extends keyof P ? Props : { readonly [Key in keyof P]?: P[Key] };
+
+/** An application's own properties, as they are written: `undefined` removes one. */
+export type Written<P> = string extends keyof P
+  ? PropsInput
+  : { readonly [Key in keyof P]?: P[Key] | undefined };
+
 /** An immutable snapshot. It is replaced when, and only when, the object changes. */
-export interface ArtelObject {
+export interface ArtelObject<P = Props> {
   readonly id: ObjectId;
   readonly parent: ObjectId;
   /** Orders the object among its siblings, by plain string comparison. */
   readonly position: string;
-  readonly props: Props;
+  readonly props: Read<P>;
 }
 
 export interface User {
@@ -31,13 +39,13 @@ export type Role = "view" | "comment" | "edit";
 export type Status = "connecting" | "online" | "offline" | "revoked" | "closed";
 
 /** Each call takes effect at once, so later calls and `file.get` see it. */
-export interface Transaction {
+export interface Transaction<P = Props> {
   /** `index` is the place among the siblings, back to front; last if omitted. */
-  create(object: { parent: ObjectId; props?: PropsInput; index?: number }): ObjectId;
-  set(id: ObjectId, props: PropsInput): void;
-  unset(id: ObjectId, ...keys: string[]): void;
+  create(object: { parent: ObjectId; props?: Written<P>; index?: number }): ObjectId;
+  set(id: ObjectId, props: Written<P>): void;
+  unset(id: ObjectId, ...keys: (keyof P & string)[]): void;
   /** Keeps the object's spot on the canvas unless `props` gives `x` and `y`. */
-  move(id: ObjectId, to: { parent: ObjectId; index?: number; props?: PropsInput }): void;
+  move(id: ObjectId, to: { parent: ObjectId; index?: number; props?: Written<P> }): void;
   /** Deletes the object and what is now inside it. */
   delete(id: ObjectId): void;
 }
@@ -122,28 +130,28 @@ export interface AssetOptions {
 }
 
 /** Another connection to the file. */
-export interface Peer {
+export interface Peer<S = Props> {
   /** Tells apart two tabs of one user. */
   readonly id: string;
   readonly user: User;
-  readonly state: Props;
+  readonly state: Read<S>;
 }
 
-export interface Presence {
+export interface Presence<S = Props> {
   /** Merges keys into what the others see. `undefined` removes one. */
-  set(state: PropsInput): void;
-  readonly others: readonly Peer[];
+  set(state: Written<S>): void;
+  readonly others: readonly Peer<S>[];
 }
 
-export interface FileEvents {
+export interface FileEvents<S = Props> {
   change: Change;
   /** Also fires when `unsaved`, `problems`, `role`, `name`, `canUndo` or `canRedo` changes. */
   status: Status;
-  presence: readonly Peer[];
+  presence: readonly Peer<S>[];
   refused: readonly Refusal[];
 }
 
-export interface ArtelFile {
+export interface ArtelFile<P = Props, S = Props> {
   readonly id: string;
   readonly name: string;
   readonly user: User;
@@ -152,11 +160,11 @@ export interface ArtelFile {
   readonly problems: readonly Problem[];
   /** How many edits are not yet durable on the server. */
   readonly unsaved: number;
-  readonly presence: Presence;
+  readonly presence: Presence<S>;
 
   /** The visible pages, in order. */
   readonly pages: readonly ArtelObject[];
-  get(id: ObjectId): ArtelObject | undefined;
+  get(id: ObjectId): ArtelObject<P> | undefined;
   /** Back to front. The same array until the order changes. */
   children(id: ObjectId): readonly ObjectId[];
   /** The last change from the server that is shown. */
@@ -177,7 +185,7 @@ export interface ArtelFile {
   assetUrl(hash: string, options?: { font?: boolean }): Promise<string>;
 
   /** Visible at once, and one undo step. If `build` throws, nothing changes. */
-  edit(build: (tx: Transaction) => void): Edit;
+  edit(build: (tx: Transaction<P>) => void): Edit;
   /** Edits until `end()` are one undo step. */
   gesture(): Gesture;
   readonly canUndo: boolean;
@@ -190,7 +198,7 @@ export interface ArtelFile {
   exportUnsaved(): Blob;
 
   /** Returns a function that removes the listener. */
-  on<Name extends keyof FileEvents>(name: Name, listener: (event: FileEvents[Name]) => void): () => void;
+  on<Name extends keyof FileEvents>(name: Name, listener: (event: FileEvents<S>[Name]) => void): () => void;
   /** Works offline until `connect()`. */
   disconnect(): void;
   /** Also ends the wait before the next attempt to reconnect. */
