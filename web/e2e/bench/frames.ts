@@ -85,6 +85,7 @@ export async function timeInteraction(
   const settle = async (): Promise<void> => {
     await page.evaluate(() => new Promise(requestAnimationFrame));
     await page.locator('.canvas canvas[data-painted="true"]').waitFor();
+    await untilIdle(page);
   };
   const look = async (zoom: number | undefined): Promise<void> => {
     const layers = `artel.editor.model.layers(${JSON.stringify([screen])})`;
@@ -98,12 +99,7 @@ export async function timeInteraction(
     timeFrames(page, (step) => page.mouse.wheel(step < MOVES / 2 ? 24 : -24, step < MOVES / 2 ? 8 : -8));
   const drag = async (dragged: string): Promise<Timing> => {
     const place = (): Promise<unknown> => page.evaluate((id) => window.artel.file.get(id)?.props.x, dragged);
-    const [x, y] = await page.evaluate<[number, number]>(`(() => {
-      const { editor } = artel, { camera } = editor.state, id = ${JSON.stringify(dragged)};
-      const box = editor.model.bounds(editor.model.layers([id])), at = document.querySelector(".canvas").getBoundingClientRect();
-      editor.select([id]);
-      return [at.x + camera.x + (box.x + box.width / 2) * camera.zoom, at.y + camera.y + (box.y + box.height / 2) * camera.zoom];
-    })()`);
+    const [x, y] = await grip(page, dragged);
     const before = await place();
     await page.mouse.move(x, y);
     await page.mouse.down();
@@ -132,6 +128,43 @@ export async function timeInteraction(
       });
     }
   }
+}
+
+/** Selects a layer, and finds a spot on it that no handle or name covers. */
+async function grip(page: Page, id: string): Promise<[number, number]> {
+  const box = await page.evaluate<{ x: number; y: number; width: number; height: number }>(
+    `artel.editor.select(["${id}"]), artel.editor.model.bounds(artel.editor.selected)`,
+  );
+  await page.evaluate(() => new Promise(requestAnimationFrame));
+  return page.evaluate((box): [number, number] => {
+    const { x, y, zoom } = window.artel.editor.state.camera;
+    const canvas = document.querySelector(".canvas");
+    const { left = 0, top = 0 } = canvas?.getBoundingClientRect() ?? {};
+    for (const across of [0.5, 0.7, 0.85]) {
+      for (const down of [0.5, 0.3, 0.7]) {
+        const spot: [number, number] = [
+          Math.round(left + x + (box.x + box.width * across) * zoom),
+          Math.round(top + y + (box.y + box.height * down) * zoom),
+        ];
+        if (document.elementFromPoint(...spot) === canvas) return spot;
+      }
+    }
+    throw new Error("The layer is covered");
+  }, box);
+}
+
+/** Lets the work end that opening or zooming left for idle time. */
+async function untilIdle(page: Page): Promise<void> {
+  const session = await page.context().newCDPSession(page);
+  await session.send("Performance.enable", { timeDomain: "threadTicks" });
+  for (let [tries, before] = [0, -1]; tries < 100; tries++) {
+    const { metrics } = await session.send("Performance.getMetrics");
+    const seconds = metrics.find(({ name }) => name === "ScriptDuration")?.value ?? 0;
+    if (seconds - before < 0.003) break;
+    before = seconds;
+    await sleep(300);
+  }
+  await session.detach();
 }
 
 function keepDragging(file: ArtelFile, id: string): () => void {

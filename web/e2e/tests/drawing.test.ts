@@ -203,6 +203,37 @@ test("after edits and pans, the canvas is as if it had been drawn afresh", async
   }
 });
 
+test("a frame shows its content while it keeps moving, and takes changes to it", async () => {
+  const frame = await create({ type: "frame", ...box(0, 0, 200, 200), clip: true, fills: solid("#ffffff") });
+  const inside = await create({ type: "ellipse", ...box(50, 50, 100, 100), fills: solid("#fe0000") }, frame);
+  await tab.colorAt([0, 0]);
+  const [x, y] = await tab.onScreen([100, 100]);
+  const seen = await tab.page.evaluate(
+    async ({ frame, inside, x, y }) => {
+      const canvas = document.querySelector(".canvas canvas") as HTMLCanvasElement;
+      const { left, top } = canvas.getBoundingClientRect();
+      const reds: unknown[] = [];
+      for (let step = 1; step <= 16; step++) {
+        window.artel.file.edit((tx) => {
+          tx.set(frame, { x: step * 20 });
+          if (step === 9) tx.set(inside, { fills: [{ type: "solid", color: "#100000" }] });
+        });
+        // A slow machine may need several frames to draw one step.
+        const red = (): unknown =>
+          canvas.getContext("2d")?.getImageData(x - left + step * 20 + 45, y - top, 1, 1).data[0];
+        const wanted = step < 9 ? 0xfe : 0x10;
+        for (let tries = 0; tries < 100 && red() !== wanted; tries++)
+          await new Promise(requestAnimationFrame);
+        reds.push(red());
+      }
+      return reds;
+    },
+    { frame, inside, x, y },
+  );
+  expect(seen).toEqual([...Array(8).fill(0xfe), ...Array(8).fill(0x10)]);
+  expect([await tab.colorAt([310, 100]), await tab.colorAt([330, 100])]).toEqual(["none", "#ffffff"]);
+});
+
 test("no property value breaks the canvas or the panels", async () => {
   const types = [
     "frame",

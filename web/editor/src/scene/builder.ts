@@ -7,6 +7,7 @@ import type { Built, Item } from "./item";
 import { nodesOf, place, placeholderOf } from "./nodes";
 import type { Picture } from "./paints";
 import { COARSE, FINE, isSpeck, speckOf } from "./specks";
+import { Sprite, suitsSprite } from "./sprite";
 import type { Stage } from "./stage";
 import type { Tree } from "./tree";
 
@@ -17,6 +18,9 @@ export interface Resources {
 
 /** A frame builds this many layers however long they take, so a simple page never appears in pieces. */
 const LEAST_BUILT = 64;
+/** A layer is being dragged from this step on, until it has rested so long. */
+const DRAG = { steps: 3, restMs: 400 };
+const MOST_SPRITES = 8;
 
 /** Keeps on the stage the nodes of the layers in view, and no others. */
 export class Builder {
@@ -31,6 +35,7 @@ export class Builder {
   readonly #tree: Tree;
   readonly #stage: Stage;
   readonly #resources: Resources;
+  readonly #dragged = new Set<Item>();
   #scale = 1;
   #deadline = 0;
   #built = 0;
@@ -43,11 +48,22 @@ export class Builder {
     this.#resources = resources;
   }
 
+  /** Bitmaps stand in for some layers, and a later `build` will put their nodes back. */
+  get hasSprites(): boolean {
+    return this.#dragged.size > 0;
+  }
+
   /** `view` is on the page, and `scale` in pixels per unit. Returns whether it has finished in time. */
   build(view: Box, scale: number, deadline: number): boolean {
     this.#scale = scale;
     this.#deadline = deadline;
     this.#built = this.#postponed = this.awaited = 0;
+    for (const item of this.#dragged) {
+      const motion = item.built?.motion;
+      if (motion?.sprite?.resolution === scale && performance.now() - motion.at < DRAG.restMs) continue;
+      this.#dragged.delete(item);
+      this.#tree.unsettle(item);
+    }
     this.#fill(this.#stage.root, this.#tree.children(this.#tree.root), view);
     return this.#postponed === 0;
   }
@@ -85,6 +101,9 @@ export class Builder {
       return undefined;
     }
     built.extent = extent;
+    built.wholeAt = 0;
+    const sprite = this.#spriteOf(item, built);
+    if (sprite) return sprite;
     if (built.holder) {
       const inner = innerView(item, view);
       this.#fill(built.holder, inner ? this.#tree.children(item) : [], inner ?? view);
@@ -94,6 +113,22 @@ export class Builder {
     return built.root;
   }
 
+  #spriteOf(item: Item, { root, holder, motion, extent }: Built): IUI | undefined {
+    if (!root || !holder || !motion || motion.steps < DRAG.steps) return undefined;
+    if (!motion.sprite) {
+      const inner = innerView(item, extent);
+      if (!inner || this.#dragged.size >= MOST_SPRITES || !suitsSprite(item.layer, extent, this.#scale))
+        return undefined;
+      const missing = this.#postponed + this.awaited;
+      this.#fill(holder, this.#tree.children(item), inner);
+      if (missing !== this.#postponed + this.awaited) return root;
+      this.#stage.detach(root);
+      motion.sprite = new Sprite(root, extent, this.#scale);
+      this.#dragged.add(item);
+    }
+    return Object.assign(motion.sprite, { x: extent.x, y: extent.y });
+  }
+
   /** Nothing if the layer needs new nodes and the time is up. */
   #update(item: Item, extent: Box): Built | undefined {
     const { layer, built } = item;
@@ -101,7 +136,7 @@ export class Builder {
     const speck = isSpeck(layer, extent, scale, this.#tree.isSmall ? FINE : COARSE);
     if (built?.speck && speck && built.extent === extent) return built;
     if (built && !built.speck && !speck && this.#stillFits(item, built)) {
-      if (built.root && built.extent !== extent) place(built.root, layer);
+      if (built.extent !== extent) move(built, layer);
       return built;
     }
     if (this.#built >= LEAST_BUILT && performance.now() > this.#deadline) return undefined;
@@ -138,6 +173,15 @@ export class Builder {
     if (madeFor !== 0 && madeFor !== this.#scale) return false;
     return holder !== undefined || this.#tree.children(item).length === 0;
   }
+}
+
+function move(built: Built, layer: Layer): void {
+  const { root, motion } = built;
+  if (!root || (root.x === layer.x && root.y === layer.y)) return;
+  place(root, layer);
+  const at = performance.now();
+  const goesOn = motion && (motion.sprite || at - motion.at < DRAG.restMs);
+  built.motion = goesOn ? { ...motion, steps: motion.steps + 1, at } : { steps: 1, at };
 }
 
 function hasFineDetail({ props }: Layer): boolean {

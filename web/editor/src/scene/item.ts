@@ -4,12 +4,15 @@ import type { Derived } from "../document/instance";
 import type { Layer } from "../document/layer";
 import { asList, asNumber } from "../document/values";
 import { effectsReach, readEffects } from "./effects";
+import type { Sprite } from "./sprite";
 
 /** The Leafer nodes that were made for a layer. They are kept while it is out of view. */
 export interface Built {
   /** Absent for a speck without colour. */
   root?: IUI | undefined;
   holder?: IGroup | undefined;
+  /** Present while the layer moves and nothing inside it changes. */
+  motion?: { steps: number; at: number; sprite?: Sprite } | undefined;
   speck: boolean;
   /** The only scale that its images and effects suit, or 0. */
   madeFor: number;

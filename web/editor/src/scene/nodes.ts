@@ -13,11 +13,11 @@ import {
 } from "leafer-ui";
 import { DEGREE } from "../document/geometry";
 import { cornerRadii, type Layer } from "../document/layer";
-import { alphaOf, asChoice, asColor, asList, asNumber, type Fields, fade } from "../document/values";
+import { alphaOf, asChoice, asList, asNumber, type Fields, fade } from "../document/values";
 import { grown } from "./boxes";
 import { readEffects, type Shadow } from "./effects";
 import { Backdrop, Filtered } from "./filters";
-import { blendMode, type Picture, toPaints, visiblePaints } from "./paints";
+import { blendMode, isOpaque, type Picture, toPaints, visiblePaints } from "./paints";
 import { boxPath, parsePath, pathBounds } from "./paths";
 import { boundsOf, centreLine, fillShapes, merged, plainShape, type Shape, strokeOutlines } from "./shapes";
 
@@ -176,10 +176,7 @@ function holderOf(layer: Layer, edge: Shape | undefined, fills: Shape[]): IGroup
 function maskOf(layer: Layer, root: IUI, edge: Shape | undefined, { hasChildren }: Surroundings): IUI {
   const { maskType, fills, strokes, effects } = layer.props;
   // An opaque shape can mask by its path, which is far cheaper than by pixels. So can one with no paint.
-  const opaque = visiblePaints(fills).every(
-    ({ type, color, opacity }) =>
-      type === "solid" && alphaOf(asColor(color, "")) * asNumber(opacity, 1) === 1,
-  );
+  const opaque = visiblePaints(fills).every(isOpaque);
   const sharp = opaque && layer.opacity === 1 && asList(strokes).length + asList(effects).length === 0;
   const byPath = maskType === "outline" || (sharp && maskType !== "luminance");
   if (byPath && edge && edge.kind !== "text" && !hasChildren) return create(edge, { mask: "path" });

@@ -60,6 +60,10 @@ export function isMedia({ type }: Fields): boolean {
   return type === "image" || type === "video";
 }
 
+export function isOpaque(paint: Fields): boolean {
+  return paint.type === "solid" && !blendMode(paint.blendMode) && averageColor(paint).length === 7;
+}
+
 /** With the paint's opacity. Empty if the paint is malformed or of an unknown type. */
 export function averageColor(paint: Fields): string {
   let color = "";

@@ -198,7 +198,7 @@ export class Scene {
       this.#hasPainted = true;
     }
 
-    const painted = built && surface.isClean;
+    const painted = built && surface.isClean && !builder.hasSprites;
     if (painted && performance.now() - start < MEASURING_MS) tree.sweep(view);
     const measuring = tree.hasUnmeasured && this.#file.isLoaded(tree.root.layer.id);
     if (!painted || tree.isBehind || measuring) this.#frame = requestAnimationFrame(this.#draw);

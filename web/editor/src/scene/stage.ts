@@ -70,6 +70,11 @@ export class Stage {
     for (const [at, node] of after.entries()) if (!staying.has(node)) holder.add(node, start + at);
   }
 
+  detach(node: IUI): void {
+    if (node.leafer) this.#report(node.__world);
+    node.remove();
+  }
+
   layOut(): void {
     this.#leafer.updateLayout();
   }

@@ -131,7 +131,7 @@ export class Tree {
       this.#allowance = MEASURED_PER_FRAME / 8;
       this.children(item);
       item.extent = undefined;
-      if (!encloses(grown(guess, 0.01), this.extent(item, scale))) this.#unsettle(item.parent);
+      if (!encloses(grown(guess, 0.01), this.extent(item, scale))) this.unsettle(item.parent);
       if (performance.now() > deadline) return;
     }
   }
@@ -153,7 +153,7 @@ export class Tree {
   /** Has the item's nodes made afresh. */
   redraw(item: Item): void {
     item.forgetLook();
-    this.#unsettle(item);
+    this.unsettle(item);
   }
 
   /** The same for all that is inside it. */
@@ -220,7 +220,7 @@ export class Tree {
       item.children.push(child);
     }
     for (const gone of before) if (this.#holds(gone)) this.#drop(gone);
-    this.#unsettle(item);
+    this.unsettle(item);
   }
 
   #refresh(item: Item, sourceChanged: boolean): void {
@@ -233,11 +233,16 @@ export class Tree {
       this.#collapse(item, false);
       this.#watch(item);
     }
-    this.#unsettle(item);
+    item.extent = undefined;
+    this.unsettle(shifted ? item.parent : item);
   }
 
-  #unsettle(item: Item | undefined): void {
-    for (let each = item; each; each = each.parent) each.extent = undefined;
+  /** Something has changed inside the item. */
+  unsettle(item: Item | undefined): void {
+    for (let each = item; each; each = each.parent) {
+      each.extent = undefined;
+      if (each.built) each.built.motion = undefined;
+    }
   }
 
   #add(layer: Layer, parent: Item): Item {
