@@ -366,3 +366,9 @@ fn some_seeds_pass() {
     let saved: u64 = (0..20).map(|seed| simulate(seed, 500, false).tally.of(Event::SavedBatch)).sum();
     assert!(saved > 500);
 }
+
+/// Its restore has creates that pass the limit for a batch's effects.
+#[test]
+fn a_restore_that_the_owner_would_cut_short_is_not_sent() {
+    assert!(simulate(10_417, 500, false).tally.of(Event::SavedBatch) > 0);
+}

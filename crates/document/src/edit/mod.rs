@@ -39,6 +39,11 @@ impl<'a> Edit<'a> {
         Edit { wants_inverse: true, ..self }
     }
 
+    /// For the rest of a batch whose effects so far have this size.
+    pub(crate) fn after(self, effect_bytes: u64) -> Edit<'a> {
+        Edit { effect_bytes, ..self }
+    }
+
     /// Applies a batch to the document.
     pub fn run(mut self, operations: &[Operation]) -> Outcome {
         let conditions = match expect::check(self.document, operations) {

@@ -159,11 +159,9 @@ struct Planner<'a> {
 
 impl Planner<'_> {
     fn run(&mut self, id: Id, kind: Kind) -> Result<(), Reason> {
-        if matches!(kind, Kind::Move(_)) && self.effect_bytes > self.limits.batch_bytes {
-            return Err(Reason::BatchLimit);
-        }
         let operation = Operation::new(id, kind);
-        let outcome = Edit::new(&mut self.document, self.limits).run(std::slice::from_ref(&operation));
+        let edit = Edit::new(&mut self.document, self.limits).after(self.effect_bytes);
+        let outcome = edit.run(std::slice::from_ref(&operation));
         self.effect_bytes += outcome.effects.iter().map(|effect| effect.encoded_len() as u64).sum::<u64>();
         self.operations.push(operation);
         outcome.refusals.first().map_or(Ok(()), |refusal| Err(refusal.reason()))
