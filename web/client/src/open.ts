@@ -69,7 +69,7 @@ export async function openFile(options: OpenOptions): Promise<unknown> {
     else file.link.start(ticket);
     const prefetched = !cached && ticket?.prefetch ? [loader.prefetch(ticket.prefetch)] : [];
     // The loader holds blobs weakly, so they are held here until the page has taken them.
-    await abortable(arrival.wait(file, options.page, signal), signal).finally(() => prefetched.pop());
+    await abortable(arrival.wait(file, options.page, signal), signal).finally(() => void prefetched.pop());
     return file;
   } catch (error) {
     if (storage && isDenial(error)) await afterDenial(error, storage, http, signal).catch(() => undefined);

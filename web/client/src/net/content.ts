@@ -33,6 +33,8 @@ export class Content {
   /** Why a page, or the library under `undefined`, has not loaded. They are tried again until they do. */
   readonly errors = new Map<ObjectId | undefined, unknown>();
   private readonly requests = new Map<PageRequest, Deferred<void>>();
+  /** Large pages of which the first chunks are shown. */
+  private readonly begun = new Set<ObjectId>();
   private failures = 0;
   private isBuilding = false;
 
@@ -56,7 +58,7 @@ export class Content {
     const content = new PageContent(page);
     const seq = manifest.mark?.seq ?? 0;
     try {
-      await this.fill(page, manifest, content);
+      await this.fill(page, manifest, content).finally(() => this.begun.delete(page));
       this.succeeded(page);
       this.client.pageLoaded(page, seq, content);
     } catch (error) {
@@ -86,6 +88,7 @@ export class Content {
       } else if (this.errors.has(page) && !(page && isLoaded) && !this.owner.isReachable()) {
         waiter.reject(this.errors.get(page));
       } else if (isLoaded && (page ? hasLibrary : !this.isBuilding)) waiter.resolve();
+      else if (request.partly && page && this.begun.has(page)) waiter.resolve();
       else continue;
       this.requests.delete(request);
     }
@@ -105,11 +108,10 @@ export class Content {
       bytes += list[count++]?.bytes ?? 0;
       // The components are then fetched beside the rest of the page.
       if (isShown) shown.library.want(chunk.references);
+      if (isLarge && count >= FIRST_CHUNKS) this.begun.add(page);
       this.owner.updated();
-      for (const [request, waiter] of this.requests) {
-        if (request.page !== page) continue;
-        if (request.onProgress) call(request.onProgress, bytes / total);
-        if (request.partly && isLarge && count >= FIRST_CHUNKS) waiter.resolve();
+      for (const { page: wanted, onProgress } of this.requests.keys()) {
+        if (wanted === page && onProgress) call(onProgress, bytes / total);
       }
     }
   }
