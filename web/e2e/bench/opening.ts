@@ -13,8 +13,9 @@ export async function timeOpening(page: Page, url: string, editable: boolean, sh
   await session.send("Performance.enable", { timeDomain: "threadTicks" });
   await page.goto(url, { waitUntil: "commit" });
   const ready = await page.waitForFunction((editable) => {
-    const painted = document.querySelector('.canvas canvas[data-painted="true"]');
+    const painted = document.querySelector<HTMLElement>('.canvas canvas[data-painted="true"]');
     if (!painted || (editable && !document.querySelector('.canvas[aria-busy="false"]'))) return 0;
+    if (editable && painted.dataset.awaited !== "0") return 0;
     const { file } = window.artel;
     const [first = ""] = file.children(file.pages[0]?.id ?? "");
     // A huge page's first layer may come before what it holds.
@@ -26,6 +27,10 @@ export async function timeOpening(page: Page, url: string, editable: boolean, sh
   const ms = await ready.jsonValue();
   const { metrics } = await session.send("Performance.getMetrics");
   const cpu = (metrics.find(({ name }) => name === "TaskDuration")?.value ?? Number.NaN) * 1000;
+
+  const awaited = await page.locator(".canvas canvas").getAttribute("data-awaited");
+  if (awaited !== "0")
+    console.warn(`${awaited} instances in view were still blank, waiting for their components`);
 
   const clip = (await page.locator(".canvas").boundingBox()) ?? undefined;
   // The middle leaves out the toolbar and the banners.

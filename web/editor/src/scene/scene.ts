@@ -202,7 +202,8 @@ export class Scene {
     if (painted && performance.now() - start < MEASURING_MS) tree.sweep(view);
     const measuring = tree.hasUnmeasured && this.#file.isLoaded(tree.root.layer.id);
     if (!painted || tree.isBehind || measuring) this.#frame = requestAnimationFrame(this.#draw);
-    // For tests and benchmarks: all that is in view has been painted.
-    surface.element.dataset.painted = String(painted && builder.awaited === 0);
+    // For tests and benchmarks: all that is in view has been painted, but for so many instances.
+    surface.element.dataset.painted = String(painted);
+    surface.element.dataset.awaited = String(builder.awaited);
   };
 }
