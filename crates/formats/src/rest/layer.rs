@@ -67,7 +67,15 @@ impl Layer<'_> {
     }
 
     fn bounding_box(&self) -> [f64; 4] {
-        numbers(&self.source["absoluteBoundingBox"], ["x", "y", "width", "height"]).unwrap_or_default()
+        let stored = &self.source["absoluteBoundingBox"];
+        let found = numbers(stored, ["x", "y", "width", "height"]);
+        // Figma gives null, or a box of nulls, for a layer that shows nothing.
+        let has_values =
+            stored.as_object().is_some_and(|fields| fields.values().any(|value| !value.is_null()));
+        if found.is_none() && has_values {
+            self.warnings.add("Layers with a malformed bounding box may have lost their place and size");
+        }
+        found.unwrap_or_default()
     }
 
     pub fn origin(&self) -> [f64; 2] {

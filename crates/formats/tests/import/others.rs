@@ -165,3 +165,9 @@ fn a_gradient_with_no_colours_stays_visible() {
     assert_warns(&imported, "became grey");
     assert_eq!(layers(&imported.document).pop().unwrap()["fills"][0]["stops"][0]["color"], "#808080");
 }
+
+#[test]
+fn a_malformed_bounding_box_is_reported() {
+    let fields = json!({"absoluteBoundingBox": {"x": "n/a", "y": 0, "width": 10, "height": 10}});
+    assert_warns(&from_json(figma(vec![node("1:1", "RECTANGLE", 0, fields)])), "malformed bounding box");
+}
