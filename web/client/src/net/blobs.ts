@@ -3,7 +3,8 @@ import { type Access, isFinal } from "./access.js";
 import { retry } from "./backoff.js";
 import { type Body, type Http, statusOf } from "./http.js";
 
-const PARALLEL_DOWNLOADS = 6;
+/** More than a browser runs at once, so that the link stays busy while the main thread is. */
+const PARALLEL_DOWNLOADS = 12;
 const DOWNLOAD_ATTEMPTS = 3;
 
 /** Downloads what is named by hash, a few at a time and in the order asked for. */

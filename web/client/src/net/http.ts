@@ -7,6 +7,9 @@ import { authorization, send, serverUrl } from "./request.js";
 /** How long a request may go without any progress. */
 const STALL_MS = 10_000;
 
+/** A download may wait in the browser behind others. */
+const DOWNLOAD_STALL_MS = 30_000;
+
 /** `fetch` tells nothing of an upload's progress, so its time follows its size. */
 const SLOWEST_UPLOAD_BYTES_PER_MS = 8;
 
@@ -103,7 +106,7 @@ export class Http {
   }
 
   download(url: URL, outer: AbortSignal): Promise<Body> {
-    return within(STALL_MS, outer, async (signal, progress) => {
+    return within(DOWNLOAD_STALL_MS, outer, async (signal, progress) => {
       const response = await send(url, { signal });
       const parts: Uint8Array[] = [];
       const reader = response.body?.getReader();

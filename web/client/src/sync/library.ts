@@ -37,6 +37,8 @@ export class Library {
   private readonly dropped = new Map<ObjectId, ObjectId>();
   /** Pages whose shared part is taken whole, since with all of it nothing is dropped. */
   private readonly wholePages = new Set<ObjectId>();
+  /** What the build under way is for. Were it to take in each new reference, a page that is arriving would starve it. */
+  private sought: ReadonlySet<ObjectId> | undefined;
   private wantsAll = false;
   private mustBuild = false;
   /** It is of a history that the effects do not follow from. */
@@ -93,6 +95,8 @@ export class Library {
    */
   build(blobs: LibraryBlobs, without: ReadonlySet<string>): Lacking {
     const { checkpoint, document } = this.replica;
+    const sought = this.sought ?? new Set(this.wanted);
+    this.sought = sought;
     const isAbsent = (row: PartitionRef): boolean => document.isAbsent(pageOfRow(row) ?? "");
     const rows = checkpoint.partitions.filter(
       (row) => row.partition?.shared && isAbsent(row) && (this.wantsAll || this.wanted.size > 0),
@@ -104,11 +108,11 @@ export class Library {
       const isWhole = this.wantsAll || this.wholePages.has(pageOfRow(row) ?? "");
       const chunks = blobs.indexes.get(toHex(row.index))?.chunks ?? [];
       return chunks
-        .filter((chunk) => isWhole || includesAny(chunk.definitions, this.wanted))
+        .filter((chunk) => isWhole || includesAny(chunk.definitions, sought))
         .map(({ hash }) => toHex(hash));
     });
     const chunks = hashes.filter((hash) => !blobs.chunks.has(hash) && !without.has(hash));
-    if (indexes.length + chunks.length === 0) this.assemble(hashes, blobs);
+    if (indexes.length + chunks.length === 0) this.assemble(hashes, blobs, sought);
     return { indexes, chunks };
   }
 
@@ -154,7 +158,7 @@ export class Library {
     this.buildAgain();
   }
 
-  private assemble(hashes: readonly string[], blobs: LibraryBlobs): void {
+  private assemble(hashes: readonly string[], blobs: LibraryBlobs, sought: ReadonlySet<ObjectId>): void {
     const tail = this.tail();
     const needed = new Set(hashes);
     const held = [...(this.pristine ?? [""])].every((hash) => needed.has(hash)) ? this.pristine : undefined;
@@ -167,11 +171,14 @@ export class Library {
       if (!held?.has(hash)) for (const node of blobs.chunks.get(hash)?.nodes ?? []) this.document.add(node);
     }
     const looked = [...this.missing];
+    const later = [...this.wanted].filter((id) => !sought.has(id));
     const wholePages = this.wholePages.size;
     this.isStale = false;
     this.pristine = needed;
     this.follow(tail);
     this.missing.clear();
+    this.sought = undefined;
+    for (const id of later) this.unchecked.add(id);
     this.mustBuild = this.wholePages.size > wholePages;
     for (const id of held ? looked : this.wanted) if (this.document.get(id)) this.unchecked.add(id);
     if (held) return;
