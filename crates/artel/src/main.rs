@@ -18,7 +18,10 @@ mod usage;
 
 use std::{io::IsTerminal, process::ExitCode};
 
-use clap::{Parser, Subcommand, error::ErrorKind};
+use clap::{
+    Parser, Subcommand,
+    error::{ContextKind, ContextValue, ErrorKind},
+};
 use tracing_subscriber::EnvFilter;
 
 use crate::{
@@ -69,7 +72,12 @@ fn main() -> ExitCode {
         Ok(cli) => cli,
         Err(help) if matches!(help.kind(), ErrorKind::DisplayHelp | ErrorKind::DisplayVersion) => help.exit(),
         Err(error) => {
-            let text = error.to_string();
+            let mut text = error.to_string();
+            if let Some(ContextValue::String(value)) = error.get(ContextKind::InvalidValue)
+                && (value.contains('@') || value.contains("password="))
+            {
+                text = text.replace(value, "(not shown, as it may hold a password)");
+            }
             complain(text.split("\n\n").next().unwrap_or_default().trim_start_matches("error: "));
             return ExitCode::from(2);
         }

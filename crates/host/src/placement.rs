@@ -6,7 +6,7 @@ use artel_document::Id;
 use async_trait::async_trait;
 use tokio::sync::oneshot;
 
-use crate::{Host, loading::Loaded, task::Input};
+use crate::{Error, Host, loading::Loaded, task::Input};
 
 /// A file that has not been handed over by then is dropped again.
 const STANDBY_TIME: Duration = Duration::from_secs(30);
@@ -38,16 +38,18 @@ impl Host {
     }
 
     /// Loads a file that another host still owns, so that taking it over is quick.
-    pub async fn stand_by(&self, file: &str, pages: Vec<Id>) {
-        match self.0.files.load(file, pages.into_iter().collect()).await {
-            Ok(loaded) => drop(self.swap_standby(file, Some(loaded))),
-            Err(error) => return self.0.report(file, "cannot stand by for a file", &error),
-        }
+    pub async fn stand_by(&self, file: &str, pages: Vec<Id>) -> Result<(), Error> {
+        let loaded = self.0.files.load(file, pages.into_iter().collect()).await;
+        self.swap_standby(
+            file,
+            Some(loaded.inspect_err(|error| self.0.report(file, "cannot stand by for a file", error))?),
+        );
         let (host, file) = (self.clone(), file.to_owned());
         tokio::spawn(async move {
             tokio::time::sleep(STANDBY_TIME).await;
             host.swap_standby(&file, None);
         });
+        Ok(())
     }
 
     pub(crate) fn swap_standby(&self, file: &str, loaded: Option<Loaded>) -> Option<Loaded> {

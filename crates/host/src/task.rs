@@ -117,7 +117,7 @@ pub(crate) async fn own(
         }
     });
     let mut stopping = std::pin::pin!(stopping.fuse());
-    let (mut leaving, mut successor, mut closed) = (false, None, false);
+    let (mut leaving, mut successor, mut closed, mut must_hurry) = (false, None, false, false);
     let (mut armed, mut may_drop_pages) = (None, false);
     loop {
         let due =
@@ -135,6 +135,7 @@ pub(crate) async fn own(
             }
         }
         // A successor takes the checkpoint, so that edits need not wait for it.
+        closed |= leaving && must_hurry && owner.has_saved_all();
         if closed || (owner.is_finished(now_ms()) && inbox.is_empty()) {
             // Freeing a large document takes a while.
             tokio::task::spawn_blocking(move || drop(owner));
@@ -149,7 +150,7 @@ pub(crate) async fn own(
         tokio::select! {
             _ = inbox.recv_many(&mut arrived, MESSAGES_PER_TURN) => arrived.drain(..).for_each(|input| match input {
                 // The client sends it again, once it has joined the successor.
-                Input::Message(message) if leaving && !matches!(message.kind, Some(to_owner::Kind::Leave(_))) => {}
+                Input::Message(message) if leaving && !matches!(message.kind, Some(to_owner::Kind::Leave(_))) => must_hurry = true,
                 Input::Message(message) => owner.handle(message),
                 Input::NamePages(reply) if owner.has_members() => _ = reply.send(owner.document().loaded_pages().collect()),
                 Input::NamePages(_) => {}
@@ -162,6 +163,7 @@ pub(crate) async fn own(
             }),
             Some(done) = running.next() => {
                 may_drop_pages = matches!(done, Done::Checkpoint(_));
+                must_hurry |= matches!(done, Done::Checkpoint(None));
                 let next = finish(shared, file, &mut owner, done, now_ms());
                 running.extend(next.map(|work| perform(shared, file, lock, work)));
             }

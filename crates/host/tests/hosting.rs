@@ -211,7 +211,7 @@ async fn a_host_that_stood_by_takes_over_without_reading_a_chunk_and_misses_noth
     let new = Host::start(stores.files.clone(), HostConfig::default(), None, &mut Default::default());
     let entry = |seq| Entry { version: 1, seq, session: 9, batch: seq, ..Entry::default() };
     stores.journal.append("f", 0, vec![entry(1)]).await.unwrap();
-    new.stand_by("f", vec![Id::new(0, 1)]).await;
+    new.stand_by("f", vec![Id::new(0, 1)]).await.unwrap();
     stores.journal.append("f", 0, vec![entry(2)]).await.unwrap();
     let (data, aside) = (stores.folder.path().join("blobs/f/data"), stores.folder.path().join("aside"));
     std::fs::rename(&data, &aside).unwrap();
@@ -219,7 +219,7 @@ async fn a_host_that_stood_by_takes_over_without_reading_a_chunk_and_misses_noth
     std::fs::rename(&aside, &data).unwrap();
 
     // A checkpoint that came meanwhile makes the copy useless, and does no harm.
-    old.stand_by("f", Vec::new()).await;
+    old.stand_by("f", Vec::new()).await.unwrap();
     new.shutdown().await;
     assert_eq!(Courier::of(&old).submit("f", 2, 1, create(2, "")).await.unwrap().seq, 4);
     assert_eq!(stores.layers().await, 2);

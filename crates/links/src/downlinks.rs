@@ -26,7 +26,7 @@ pub struct Downlinks {
 
 impl Link<ToGateway> for Wire {
     fn send(&self, file: &str, message: ToGateway) {
-        Wire::send(self, &Down { file: file.into(), message: Some(message) });
+        Wire::send(self, &Down { file: file.into(), message: Some(message), stands_by: None });
     }
 }
 
@@ -95,8 +95,8 @@ impl Downlinks {
             (Some(up::Kind::Standby(standby)), Some(host), _) => {
                 let (host, wire) = (host.clone(), wire.clone());
                 tokio::spawn(async move {
-                    host.stand_by(&file, standby.pages).await;
-                    wire.send(&Down { file, message: None });
+                    let stands_by = Some(host.stand_by(&file, standby.pages).await.is_ok());
+                    wire.send(&Down { file, message: None, stands_by });
                 });
             }
             _ => {}

@@ -7,13 +7,17 @@ use artel_protocol::{Down, Id, Standby, Up, up};
 use artel_router::{Claim, Role, Router};
 use async_trait::async_trait;
 use futures_util::{StreamExt, stream};
-use tokio::{sync::Notify, time::timeout};
+use tokio::{
+    sync::mpsc,
+    time::{sleep, timeout},
+};
 
 use crate::{Tls, wire::wire};
 
 const PARALLEL_HANDOVERS: usize = 16;
 /// After this, the file is handed over all the same.
 const STANDBY_TIME: Duration = Duration::from_secs(20);
+const RETRY_AFTER: Duration = Duration::from_secs(1);
 
 pub struct Claims(pub Router);
 
@@ -50,12 +54,14 @@ pub async fn hand_over_files(host: &Host, router: &Router, tls: &Tls) {
         let best = router.nodes().borrow().choose(Role::Owner, &file, |node| node.address != *own).cloned();
         let mut successor = None;
         if let (Some(node), Some(pages)) = (best, host.pages_in_use(&file).await) {
-            match timeout(STANDBY_TIME, ask_to_stand_by(tls, &node.address, &file, pages)).await {
-                Ok(Err(error)) => {
-                    tracing::warn!(file, node = node.address, %error, "cannot prepare a handover")
-                }
-                _ => successor = Some(node.address),
+            if let Ok(Err(error)) =
+                timeout(STANDBY_TIME, ask_to_stand_by(tls, &node.address, &file, pages)).await
+            {
+                // It works here, and would not there.
+                tracing::warn!(file, node = node.address, %error, "cannot hand a file over yet");
+                return sleep(RETRY_AFTER).await;
             }
+            successor = Some(node.address);
         }
         host.hand_over(&file, successor).await;
     };
@@ -69,15 +75,12 @@ pub async fn hand_over_files(host: &Host, router: &Router, tls: &Tls) {
 }
 
 async fn ask_to_stand_by(tls: &Tls, address: &str, file: &str, pages: Vec<Id>) -> io::Result<()> {
-    let (stream, (wire, pump), ready) = (tls.connect(address).await?, wire(), Notify::new());
+    let (stream, (wire, pump), (answer, mut answers)) =
+        (tls.connect(address).await?, wire(), mpsc::channel(1));
     wire.send(&Up { file: file.into(), kind: Some(up::Kind::Standby(Standby { pages })) });
-    let receive = |answer: Down| {
-        if answer.message.is_none() {
-            ready.notify_one();
-        }
-    };
+    let receive = |down: Down| down.stands_by.into_iter().for_each(|is_ready| _ = answer.try_send(is_ready));
     tokio::select! {
         cause = pump.run(stream, receive) => Err(cause),
-        () = ready.notified() => Ok(()),
+        Some(is_ready) = answers.recv() => if is_ready { Ok(()) } else { Err(io::Error::other("it cannot load the file")) },
     }
 }

@@ -1,4 +1,4 @@
-//! Where a gateway sends each file's messages. A route lasts while sockets use it, or until it breaks. Then
+//! Where a gateway sends each file's messages. A route lasts while it is used, or until it breaks. Then
 //! the room is told that the file has moved, and its sockets join again, which finds the new route.
 
 use std::collections::{HashMap, HashSet};
@@ -63,7 +63,8 @@ impl Routes {
             Owner::Sought(waiting) if leaves => waiting.retain(|other| other.from != message.from),
             Owner::Sought(waiting) => waiting.push(message),
         }
-        if route.sockets.is_empty() {
+        // A known owner is remembered, so that sockets that join again need no answer from etcd.
+        if route.sockets.is_empty() && matches!(route.to, Owner::Sought(_)) {
             self.owners.remove(file);
         }
         is_new
@@ -85,6 +86,10 @@ impl Routes {
         if route.sockets.is_empty() {
             self.relays.remove(file);
         }
+    }
+
+    pub fn forget_unused(&mut self) {
+        self.owners.retain(|_, route| !route.sockets.is_empty());
     }
 
     pub fn is_sought(&self, file: &str) -> bool {
@@ -109,7 +114,15 @@ impl Routes {
         match message.kind {
             Some(to_gateway::Kind::Presence(_)) => is_relay(),
             Some(to_gateway::Kind::Dismiss(_)) => is_owner || is_relay(),
-            Some(to_gateway::Kind::Moved(_)) if is_owner => self.owners.remove(file).is_some(),
+            Some(to_gateway::Kind::Moved(_)) if is_owner => {
+                // What the room says as it withdraws them finds no route.
+                for socket in self.owners.remove(file).into_iter().flat_map(|route| route.sockets) {
+                    let (from, kind) =
+                        (Some(SocketId { gateway: 0, socket }), Some(to_owner::Kind::Leave(Leave {})));
+                    send(&self.wires, address, file, up::Kind::Owner(ToOwner { from, kind }));
+                }
+                true
+            }
             _ => is_owner,
         }
     }

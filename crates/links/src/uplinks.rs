@@ -19,6 +19,7 @@ use crate::{Tls, routes::Routes, wire::wire};
 const REDIAL_AFTER: Duration = Duration::from_millis(200);
 /// A search is also woken by every change among the nodes.
 const SEEK_AGAIN_AFTER: Duration = Duration::from_secs(1);
+const FORGET_EVERY: Duration = Duration::from_secs(60);
 
 struct Shared {
     router: Router,
@@ -43,6 +44,13 @@ impl Uplinks {
     pub fn connect(&self, roles: &'static [Role], rooms: Arc<dyn Link<ToGateway>>) {
         if self.0.rooms.set(rooms).is_ok() {
             tokio::spawn(self.clone().follow_nodes(roles));
+            let links = self.clone();
+            tokio::spawn(async move {
+                loop {
+                    sleep(FORGET_EVERY).await;
+                    links.routes().forget_unused();
+                }
+            });
         }
     }
 
@@ -114,7 +122,7 @@ impl Uplinks {
         self.review(|routes| drop(routes.wires.remove(&address)));
     }
 
-    fn receive(&self, address: &str, Down { file, message }: Down) {
+    fn receive(&self, address: &str, Down { file, message, .. }: Down) {
         if let Some(message) = message.filter(|message| self.routes().admit(address, &file, message)) {
             self.deliver(&file, message);
         }

@@ -183,6 +183,13 @@ CREATE TABLE requests (
 );
 CREATE INDEX requests_by_age ON requests (created_at);
 
+-- Work that one node at a time may do. The holder renews its row until it is done.
+CREATE TABLE holds (
+    name TEXT PRIMARY KEY,
+    holder TEXT NOT NULL,
+    expires_at BIGINT NOT NULL
+);
+
 -- The images and videos that a file has been given, so that its neighbours need no upload.
 CREATE TABLE assets (
     file TEXT NOT NULL REFERENCES files ON DELETE CASCADE,

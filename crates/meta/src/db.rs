@@ -144,6 +144,17 @@ impl Meta {
                 .after_connect(move |connection, _| {
                     Box::pin(async move { connection.execute(dialect.settings()).await.map(drop) })
                 })
+                // The pool's own check has no deadline, and a server that has vanished never answers it.
+                .after_release(move |connection, _| {
+                    Box::pin(async move {
+                        if dialect == Dialect::Postgres {
+                            let answer =
+                                tokio::time::timeout(dialect.connection_wait(), connection.ping()).await;
+                            answer.map_err(std::io::Error::from)??;
+                        }
+                        Ok(true)
+                    })
+                })
                 .connect(url)
         };
         // A pool would answer a damaged file by trying again, and then with a timeout in place of the cause.

@@ -13,6 +13,7 @@ mod feed;
 mod files;
 mod gate;
 mod history;
+mod holds;
 mod inbox;
 mod letters;
 mod links;
@@ -38,6 +39,7 @@ pub use gate::{Denied, Gate, Pass, Standing};
 pub use history::{
     Branch, Chore, Hit, HitKind, MergeBase, NewVersion, Phrase, StoredState, UnusedBlob, Version, VersionKind,
 };
+pub use holds::Hold;
 pub use inbox::{Notice, Notification, NotificationKind};
 pub use letters::{Letter, QueuedLetter};
 pub use links::{Link, Redeemer};

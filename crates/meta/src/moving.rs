@@ -91,6 +91,6 @@ mod tests {
         let is_copied = |name: &str| TABLES.split_whitespace().any(|table| table == name);
         left.retain(|(name,)| !is_copied(name) && !name.starts_with("search_") && !name.contains("sql"));
         let left = Vec::from_iter(left.iter().map(|(name,)| name));
-        assert_eq!(left, ["instance", "revocations", "stale_topics", "unused_blobs"]);
+        assert_eq!(left, ["holds", "instance", "revocations", "stale_topics", "unused_blobs"]);
     }
 }

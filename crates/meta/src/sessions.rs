@@ -195,14 +195,17 @@ impl Meta {
     }
 
     /// Frees a key whose batch has changed nothing.
-    pub async fn unbind(&self, request: Option<&RequestKey>) -> Result<()> {
+    pub async fn unbind(&self, request: Option<&RequestKey>, lease: Lease) -> Result<()> {
         let Some(RequestKey { file, person, key }) = request else { return Ok(()) };
         let mut tx = self.begin().await?;
         sql!(
-            "DELETE FROM requests WHERE file = $1 AND person = $2 AND idempotency_key = $3",
+            "DELETE FROM requests
+             WHERE file = $1 AND person = $2 AND idempotency_key = $3 AND session = $4 AND batch = $5",
             file,
             person,
-            key
+            key,
+            i64::from(lease.session),
+            lease.batch as i64,
         )
         .execute(tx.db())
         .await?;

@@ -10,6 +10,7 @@ impl Meta {
     pub async fn sweep(&self) -> Result<()> {
         let rules = [
             ("DELETE FROM credentials WHERE expires_at < $1", Duration::ZERO),
+            ("DELETE FROM holds WHERE expires_at < $1", DAY),
             ("DELETE FROM revocations WHERE created_at < $1", REVOCATIONS_KEPT),
             ("DELETE FROM stale_topics WHERE created_at < $1", DAY),
             ("DELETE FROM requests WHERE created_at < $1", DAY),

@@ -5,6 +5,7 @@ use std::time::Duration;
 use etcd_client::{
     Client, ConnectOptions, EventType, GetOptions, KeyValue, PutOptions, TlsOptions, WatchOptions,
 };
+use percent_encoding::percent_decode_str;
 use tokio::{sync::watch, time::timeout};
 use url::Url;
 
@@ -42,7 +43,8 @@ impl Directory {
         let mut options =
             ConnectOptions::new().with_connect_timeout(PATIENCE).with_keep_alive(5 * PATIENCE, PATIENCE);
         if let Some((user, password)) = urls.first().and_then(|url| Some((url.username(), url.password()?))) {
-            options = options.with_user(user, password);
+            let [user, password] = [user, password].map(|text| percent_decode_str(text).decode_utf8_lossy());
+            options = options.with_user(user, password).with_auto_token_refresh(true);
         }
         if urls.iter().any(|url| url.scheme() == "https") {
             options = options.with_tls(TlsOptions::new().with_native_roots());

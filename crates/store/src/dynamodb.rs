@@ -32,6 +32,9 @@ const HEAD: u64 = 0;
 const PARALLEL_DELETES: usize = 16;
 /// For a call with the SDK's own retries, which cover throttling.
 const PATIENCE: Duration = Duration::from_secs(5);
+/// A single write is refused while a transaction has its item, and a query may see one half done.
+const TRANSACTION_TIME: Duration = Duration::from_millis(50);
+const LOCK_TRIES: usize = 20;
 const TABLE_PATIENCE: Duration = Duration::from_secs(120);
 
 type Item = HashMap<String, AttributeValue>;
@@ -170,6 +173,26 @@ impl DynamoJournal {
             .expression_attribute_values(":last", number(last))
     }
 
+    async fn read_rows(
+        &self,
+        file: &str,
+        after: u64,
+        through: u64,
+        bytes: usize,
+    ) -> Result<Vec<Entry>, Error> {
+        let mut items = self.rows(file, after + 1, u64::MAX).into_paginator().items().send();
+        let mut reading = Reading::new(after, through, bytes);
+        while let Some(mut item) = items.try_next().await.map_err(failed)? {
+            let Some(AttributeValue::B(content)) = item.remove("entries") else {
+                return Err(Damaged("a journal item has no entries".into()).into());
+            };
+            if !reading.take(number_in(&item, "crc")? as i64, content.into_inner())? {
+                break;
+            }
+        }
+        Ok(reading.found)
+    }
+
     async fn delete(&self, file: &str, seq: u64) -> Result<(), Error> {
         let delete = self.client.delete_item().table_name(&self.table).set_key(key(file, seq));
         delete.send().await.map(drop).map_err(failed)
@@ -202,7 +225,16 @@ impl Journal for DynamoJournal {
             .condition_expression("attribute_exists(lock_id)")
             .expression_attribute_values(":lock", number(lock))
             .return_values(ReturnValue::AllNew);
-        match update.send().await {
+        let mut locked = update.clone().send().await;
+        for _ in 1..LOCK_TRIES {
+            let refusal = locked.as_ref().err().and_then(|error| error.as_service_error());
+            if !refusal.is_some_and(|error| error.is_transaction_conflict_exception()) {
+                break;
+            }
+            tokio::time::sleep(TRANSACTION_TIME).await;
+            locked = update.clone().send().await;
+        }
+        match locked {
             Ok(updated) => number_in(&updated.attributes.unwrap_or_default(), "last_seq"),
             Err(error)
                 if error
@@ -237,17 +269,12 @@ impl Journal for DynamoJournal {
     }
 
     async fn read(&self, file: &str, after: u64, through: u64, bytes: usize) -> Result<Vec<Entry>, Error> {
-        let mut items = self.rows(file, after + 1, u64::MAX).into_paginator().items().send();
-        let mut reading = Reading::new(after, through, bytes);
-        while let Some(mut item) = items.try_next().await.map_err(failed)? {
-            let Some(AttributeValue::B(content)) = item.remove("entries") else {
-                return Err(Damaged("a journal item has no entries".into()).into());
-            };
-            if !reading.take(number_in(&item, "crc")? as i64, content.into_inner())? {
-                break;
-            }
+        let found = self.read_rows(file, after, through, bytes).await?;
+        if !found.is_empty() || after >= through {
+            return Ok(found);
         }
-        Ok(reading.found)
+        tokio::time::sleep(TRANSACTION_TIME).await;
+        self.read_rows(file, after, through, bytes).await
     }
 
     async fn trim(&self, file: &str, through: u64) -> Result<(), Error> {

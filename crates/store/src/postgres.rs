@@ -70,6 +70,13 @@ impl PostgresJournal {
             let pool = pool.after_connect(|connection, _| {
                 Box::pin(async { sqlx::query(SYNCHRONOUS).execute(connection).await.map(drop) })
             });
+            // The pool's own check has no deadline, and a server that has vanished never answers it.
+            let pool = pool.after_release(|connection, _| {
+                Box::pin(async {
+                    let answer = tokio::time::timeout(PATIENCE, connection.ping()).await;
+                    answer.map_err(std::io::Error::from)?.map(|()| true)
+                })
+            });
             pool.connect_lazy_with(options.clone())
         };
         let (appends, waiting) = mpsc::channel(MOST_APPENDS);
@@ -176,11 +183,5 @@ async fn commit(pool: &PgPool, group: &[Append]) -> Result<HashSet<String>, Erro
         .bind(numbers(|append| append.row.last_seq as i64))
         .bind(numbers(|append| append.row.crc))
         .bind(Vec::from_iter(group.iter().map(|append| append.row.content.as_slice())));
-    let mut connection = pool.acquire().await?;
-    let written = in_time(statement.fetch_all(&mut *connection)).await;
-    if written.is_err() {
-        // It may be waiting for a server that is gone.
-        drop(connection.detach());
-    }
-    Ok(written?.into_iter().collect())
+    Ok(in_time(statement.fetch_all(pool)).await?.into_iter().collect())
 }

@@ -8,7 +8,7 @@ use std::{
 
 use artel_document::{Hash, Id};
 use artel_host::Saved;
-use artel_meta::{Binding, Lease, RequestKey};
+use artel_meta::{Binding, Hold, Lease, RequestKey};
 use artel_protocol::{Operation, Operations};
 use axum::{
     http::{HeaderMap, StatusCode, header},
@@ -58,24 +58,32 @@ impl Default for Queue {
     }
 }
 
-impl Queue {
-    /// Merges, updates and restores each move a branch's base, so they go one at a time.
-    pub async fn hold_merge_base(&self, branch: &str) -> OwnedMutexGuard<()> {
-        // No request has an empty key.
-        self.hold(&RequestKey { file: branch.into(), person: String::new(), key: String::new() }).await
-    }
+/// In this process, and in a cluster across its nodes.
+pub struct Held {
+    _here: OwnedMutexGuard<()>,
+    _everywhere: Option<Hold>,
+}
 
-    /// Waits for whoever holds the same key.
-    async fn hold(&self, key: &RequestKey) -> OwnedMutexGuard<()> {
-        let lock = {
-            let mut keys = self.keys.lock().unwrap_or_else(PoisonError::into_inner);
-            keys.retain(|_, lock| lock.strong_count() > 0);
-            let lock = keys.get(key).and_then(Weak::upgrade).unwrap_or_default();
-            keys.insert(key.clone(), Arc::downgrade(&lock));
-            lock
-        };
-        lock.lock_owned().await
+/// Merges, updates and restores each move a branch's base, so they go one at a time.
+pub async fn hold_merge_base(app: &App, branch: &str) -> Result<Held> {
+    // No request has an empty key.
+    hold(app, &RequestKey { file: branch.into(), person: String::new(), key: String::new() }).await
+}
+
+/// Waits for whoever holds the same key.
+async fn hold(app: &App, key: &RequestKey) -> Result<Held> {
+    let lock = {
+        let mut keys = app.changes.keys.lock().unwrap_or_else(PoisonError::into_inner);
+        keys.retain(|_, lock| lock.strong_count() > 0);
+        let lock = keys.get(key).and_then(Weak::upgrade).unwrap_or_default();
+        keys.insert(key.clone(), Arc::downgrade(&lock));
+        lock
+    };
+    let mut held = Held { _here: lock.lock_owned().await, _everywhere: None };
+    if app.cluster.is_some() {
+        held._everywhere = Some(app.meta.hold(format!("{}/{}/{}", key.file, key.person, key.key)).await?);
     }
+    Ok(held)
 }
 
 pub struct Drafted {
@@ -136,7 +144,7 @@ impl Order {
     pub async fn carry_out(
         self,
         app: App,
-        held: (Turn, Option<OwnedMutexGuard<()>>),
+        held: (Turn, Option<Held>),
         errand: impl Errand,
     ) -> Result<Response> {
         let saving = detached(async move {
@@ -153,7 +161,7 @@ impl Order {
     async fn apply_once(&self, app: &App, errand: &impl Errand) -> Result<String> {
         let (mut unfinished, mut fingerprint, mut _held) = (None, String::new(), None);
         if let Some(key) = &self.key {
-            _held = Some(app.changes.hold(key).await);
+            _held = Some(hold(app, key).await?);
             let request = errand.request();
             fingerprint = spawn_blocking(move || Hash::of(&request).to_string()).await?;
             match app.meta.binding(key).await? {
@@ -179,7 +187,7 @@ impl Order {
             let saved = app.courier.submit(&self.file, lease.session, lease.batch, operations).await;
             let submitted = Submitted { lease, subjects, saved: saved.map_err(not_saved)?, note };
             let Some(reply) = errand.conclude(app, self, submitted).await? else {
-                app.meta.unbind(self.key.as_ref()).await?;
+                app.meta.unbind(self.key.as_ref(), lease).await?;
                 app.meta.finish_lease(&self.file, lease, None).await?;
                 continue;
             };

@@ -162,3 +162,17 @@ async fn a_bad_import_names_its_cause_and_creates_nothing() {
     assert!(server.admin.get("/files").await.items().is_empty());
     assert_eq!(fs::read_dir(server.data().join("blobs")).unwrap().count(), 0);
 }
+
+#[tokio::test]
+async fn a_stores_password_is_in_no_error() {
+    let folder = tempfile::tempdir().unwrap();
+    for url in ["postgres://artel:hunter2#x@127.0.0.1/artel", "mysql://artel:hunter2@127.0.0.1/artel"] {
+        let output =
+            artel(folder.path()).args(["--listen", "127.0.0.1:0", "--database", url]).output().await.unwrap();
+        let error = String::from_utf8(output.stderr).unwrap();
+        assert!(
+            !output.status.success() && error.contains("--database") && !error.contains("hunter2"),
+            "{error}"
+        );
+    }
+}

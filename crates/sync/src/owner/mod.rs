@@ -182,6 +182,10 @@ impl Owner {
         !self.members.is_empty()
     }
 
+    pub fn has_saved_all(&self) -> bool {
+        self.saving.is_settled()
+    }
+
     pub fn handle(&mut self, message: ToOwner) {
         let socket = message.from.unwrap_or_default();
         match message.kind {

@@ -31,7 +31,7 @@ use crate::{
     problem::{Problem, Result},
     routes::{
         Reply,
-        batches::{Drafted, Errand, Order, Submitted},
+        batches::{Drafted, Errand, Order, Submitted, hold_merge_base},
     },
 };
 
@@ -113,7 +113,7 @@ async fn apply(app: App, on: OnFile<VIEW>, into: history::Side, request: Request
     let upload = Upload::new(request, "a merge's resolutions", app.config.changes_bytes)?;
     let turn = app.changes.requests.take_as(&on.caller).await?;
     let merge = Merge::new(on.file(), into, upload.read().await?)?;
-    let held = app.changes.hold_merge_base(&merge.branch).await;
+    let held = hold_merge_base(&app, &merge.branch).await?;
     order.carry_out(app, (turn, Some(held)), merge).await
 }
 

@@ -24,7 +24,7 @@ use crate::{
     problem::Result,
     routes::{
         Created, Named, Reply,
-        batches::{Drafted, Errand, Order, Submitted},
+        batches::{Drafted, Errand, Order, Submitted, hold_merge_base},
         created,
         open::{Peer, blobs_url},
     },
@@ -188,7 +188,7 @@ async fn restore_version(
 ) -> Result<Response> {
     let order = Order::new(on.file(), &on.caller.person.id, &headers)?;
     let turn = app.changes.requests.take_as(&on.caller).await?;
-    let held = app.changes.hold_merge_base(on.file()).await;
+    let held = hold_merge_base(&app, on.file()).await?;
     order.carry_out(app, (turn, Some(held)), Restore(version)).await
 }
 

@@ -14,9 +14,15 @@ const RESTLESS: [&str; 4] = ["--checkpoint-secs", "2", "--journal-keep-secs", "1
 #[tokio::test(flavor = "multi_thread")]
 async fn random_kills_and_freezes_lose_nothing_and_apply_nothing_twice() {
     let seed = std::env::var("ARTEL_SEED").map_or(1, |seed| seed.parse().unwrap());
-    let with: &[Kind] = if seed % 2 == 0 { &[Kind::DynamoDb] } else { &[] };
+    run(seed, if is_long() { 600 } else { 15 }).await;
+    run(seed + 1, if is_long() { 60 } else { 15 }).await;
+}
+
+/// An even seed has its journal in DynamoDB.
+async fn run(seed: u64, secs: u64) {
+    let with: &[Kind] = if seed.is_multiple_of(2) { &[Kind::DynamoDb] } else { &[] };
     let (mut site, mut random) = (Site::busy(with, 4, &RESTLESS).await, StdRng::seed_from_u64(seed));
-    let end = Instant::now() + Duration::from_secs(if is_long() { 600 } else { 30 });
+    let end = Instant::now() + Duration::from_secs(secs);
     let (mut kills, mut freezes) = (0, 0);
     while Instant::now() < end {
         let count = random.random_range(1..=3);

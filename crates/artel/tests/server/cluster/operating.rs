@@ -52,6 +52,14 @@ async fn with_every_role_apart_a_revoke_ends_a_socket_and_live_queries_cross_nod
     live.until("stale files").await;
     here.change(&file, json!([{"op": "set", "id": "0:1", "props": {"name": "Over HTTP"}}])).await.ok();
     assert_eq!(there.objects(&file).await[0]["props"]["name"], "Over HTTP");
+    let create = async |node: &crate::harness::Client| {
+        node.with_header("idempotency-key", "once")
+            .change(&file, json!([{"op": "create", "parent": "0:1"}]))
+            .await
+            .ok()
+    };
+    let (first, second) = tokio::join!(create(&here), create(&there));
+    assert_eq!((first, here.objects(&file).await.len()), (second, 2));
     gateway.get("/files").await.fails(421, "wrong-node");
     assert_eq!(Socket::connect(&here, None).await.err(), Some(421));
     assert!(Socket::connect(&gateway, Some(&here.url())).await.is_ok());
