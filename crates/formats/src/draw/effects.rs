@@ -18,11 +18,11 @@ const WIDEST: f32 = 1000.0;
 const SOLID: &str =
     r#"<feColorMatrix in="SourceAlpha" values="0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 127 0" result="solid"/>"#;
 
-/// For a layer whose shape is that of its content, which may have soft shadows of its own.
+/// For a layer whose shape is that of its content, which has soft shadows of its own.
 const AS_IT_IS: &str = r#"<feOffset in="SourceAlpha" result="solid"/>"#;
 
 pub(super) struct Filter {
-    is_container: bool,
+    is_soft: bool,
     pub id: usize,
     effects: Vec<Json>,
 }
@@ -43,18 +43,20 @@ impl Scene<'_> {
                 && shows(effect)
         });
         effects.truncate(MOST_EFFECTS);
-        let is_container = ["group", "frame", "component", "instance"].contains(&layer.word("type"))
-            && layer.json("fills").list().iter().all(|fill| fill["hidden"] == true);
-        (!effects.is_empty()).then(|| Filter { is_container, id: self.xml.new_id(), effects })
+        let (document, has_fill) =
+            (self.drawing.document, layer.json("fills").list().iter().any(|fill| fill["hidden"] != true));
+        let mut children = document.children(layer.object.id).iter().filter_map(|&child| document.get(child));
+        let is_soft = !has_fill && children.any(|child| child.get("effects").is_some());
+        (!effects.is_empty()).then(|| Filter { is_soft, id: self.xml.new_id(), effects })
     }
 
     /// Returns `area`, which the layer covers by itself, with what the effects add.
     pub(super) fn define_filter(
         &mut self,
-        Filter { is_container, id, effects }: Filter,
+        Filter { is_soft, id, effects }: Filter,
         area: Option<Rect>,
     ) -> Option<Rect> {
-        let shape = if is_container { AS_IT_IS } else { SOLID };
+        let shape = if is_soft { AS_IT_IS } else { SOLID };
         let of_kind = |kind: &'static str| effects.iter().filter(move |effect| effect["type"] == kind);
         let (mut steps, mut shown, mut region) =
             (String::from(r#"<feFlood flood-opacity="0" result="all"/>"#), area, area);
@@ -65,7 +67,7 @@ impl Scene<'_> {
                 .transform(Transform::from_translate(length(effect, "x"), length(effect, "y")))
         };
         for shadow in of_kind("dropShadow") {
-            let cut = if is_container || shadow["showBehind"] == true {
+            let cut = if is_soft || shadow["showBehind"] == true {
                 ""
             } else {
                 r#"<feComposite in2="solid" operator="out"/>"#
