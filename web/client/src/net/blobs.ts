@@ -26,8 +26,10 @@ export class Blobs {
 
   /** Hands a chunk, an index or an entry to `read` as it is stored. A failure of either is retried. */
   async data<T>(hash: string, read: (stored: Uint8Array) => Promise<T>): Promise<T> {
+    // Node warns of a signal with over ten listeners.
+    const own = (): AbortSignal => AbortSignal.any([this.signal]);
     return this.retrying(this.signal, async () => {
-      const { bytes } = await this.inTurn(() => this.download(`data/${hash}`, this.signal)).catch(
+      const { bytes } = await this.inTurn(() => this.download(`data/${hash}`, own())).catch(
         (error: unknown) => {
           if (!(error instanceof BadAnswer)) throw error;
           if (statusOf(error.cause) === 404) throw damaged(`blob ${hash} is missing`);
