@@ -1,5 +1,5 @@
 import type { ArtelFile } from "@artel/client";
-import { type Context, createContext, useCallback, useContext, useSyncExternalStore } from "react";
+import { type Context, createContext, useCallback, useContext, useRef, useSyncExternalStore } from "react";
 import { useStore } from "zustand";
 import type { Layer } from "../document/layer";
 import type { Editor, EditorState } from "./editor";
@@ -14,6 +14,15 @@ export function useEditor(): Editor {
 
 export function useEditorState<T>(pick: (state: EditorState) => T): T {
   return useStore(useEditor().store, pick);
+}
+
+/** Keeps its value during a drag on the canvas, whose frames have no time for the panels. */
+export function useAtRest<T>(pick: (state: EditorState) => T): T {
+  const rested = useRef<{ value: T }>(undefined);
+  return useEditorState((state) => {
+    if (!state.dragging || !rested.current) rested.current = { value: pick(state) };
+    return rested.current.value;
+  });
 }
 
 /** Renders again when this one layer changes. */

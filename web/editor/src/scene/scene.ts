@@ -14,9 +14,12 @@ import { Surface } from "./surface";
 import { Tree } from "./tree";
 import { Videos } from "./videos";
 
-/** How long a frame may work, in ms: while the camera moves, once it rests, and to show an edit whole. */
-const BUDGET = { moving: 5, resting: 24, edit: 12 };
-/** After this long without a move, the camera is at rest. */
+/**
+ * How long a frame may work, in ms: while the camera or a layer moves, once all rests, and to show an edit whole.
+ * The browser rasterises afterwards, which can take as long again.
+ */
+const BUDGET = { moving: 3, resting: 24, edit: 6 };
+/** After this long without a move, all is at rest. */
 const REST_MS = 120;
 const MEASURING_MS = 3;
 /** The share of a frame's time for building nodes. Laying them out and drawing them take the rest. */
@@ -46,6 +49,7 @@ export class Scene {
   #whole: string | undefined;
   #frame = 0;
   #movedAt = 0;
+  #movedLayerAt = 0;
   #relistedAt = 0;
   /** Since when the view has been waiting for nodes. */
   #unbuiltSince: number | undefined;
@@ -130,6 +134,10 @@ export class Scene {
     if (change.changed.some((id) => this.#file.get(id)?.props.type === "style")) this.#rebuild();
     else this.#shown?.tree.apply(change);
     this.#edited = true;
+    // One edit alone is shown at once, however long that takes.
+    const now = performance.now();
+    if (now - this.#movedLayerAt < REST_MS) this.#movedAt = now;
+    if (change.changed.length > 0) this.#movedLayerAt = now;
     this.#request();
   };
 

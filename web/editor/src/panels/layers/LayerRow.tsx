@@ -3,7 +3,7 @@ import { type DragEvent, type KeyboardEvent, type MouseEvent, type ReactNode, us
 import { toggle } from "../../actions/arrange";
 import { isInner } from "../../document/inner";
 import { isFrame } from "../../document/layer";
-import { useCanEdit, useEditor, useEditorState, useLayer } from "../../editor/context";
+import { useAtRest, useCanEdit, useEditor, useEditorState } from "../../editor/context";
 import { isFocusByKeyboard } from "../../editor/keys";
 import { Rename } from "../Rename";
 import { iconOf } from "./icons";
@@ -35,7 +35,7 @@ export function LayerRow({
 }: LayerRowProps): ReactNode {
   const editor = useEditor();
   const canEdit = useCanEdit();
-  const layer = useLayer(id);
+  const layer = useAtRest(() => editor.model.layer(id));
   const renaming = useEditorState((state) => state.renaming === id);
   const [zone, setZone] = useState<DropZone>();
   if (!layer) return null;
