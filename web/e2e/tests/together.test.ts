@@ -9,7 +9,7 @@ import { useWorld } from "../harness/world";
 const world = useWorld();
 
 async function drop(page: Page, name: string, bytes: Buffer): Promise<void> {
-  await page.getByRole("heading", { name: "Files" }).waitFor();
+  await page.getByRole("heading", { name: "Files", exact: true }).waitFor();
   const dataTransfer = await page.evaluateHandle(
     ({ name, base64 }) => {
       const transfer = new DataTransfer();
