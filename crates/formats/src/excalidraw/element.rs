@@ -11,7 +11,7 @@ use crate::{
 };
 
 /// By Excalidraw's numbers for them.
-const FONTS: [(u64, &str); 8] = [
+const FONTS: [(u8, &str); 8] = [
     (1, "Virgil"),
     (2, "Helvetica"),
     (3, "Cascadia Code"),
@@ -84,7 +84,7 @@ impl Element<'_> {
         match kind {
             "rectangle" if self.is_round() => {
                 // The third kind of roundness stops growing with the shape.
-                let most = (source["roundness"]["type"] == 3)
+                let most = (source["roundness"]["type"].number() == Some(3.0))
                     .then(|| source["roundness"]["value"].number().unwrap_or(32.0));
                 props.set("cornerRadius", tidy((size[0].min(size[1]) / 4.0).min(most.unwrap_or(f64::MAX))));
             }
@@ -170,7 +170,10 @@ impl Element<'_> {
             .or(early.and_then(|(size, _)| size.parse().ok()))
             .filter(|size| (0.01..1e6).contains(size))
             .unwrap_or(20.0);
-        let family = FONTS.iter().find(|(number, _)| source["fontFamily"] == *number).map(|(_, name)| *name);
+        let family = FONTS
+            .iter()
+            .find(|(number, _)| source["fontFamily"].number() == Some(f64::from(*number)))
+            .map(|(_, name)| *name);
         let family = family.or(early.map(|(_, name)| name)).unwrap_or("Virgil");
         self.warnings.add_named("Text is drawn in a stand-in font where these are missing", family);
         let spacing =

@@ -184,7 +184,7 @@ impl Layer<'_> {
             _ => props.set("cornerRadius", self.number("cornerRadius").or(corners.first().copied())),
         }
         props.set("cornerSmoothing", self.number("cornerSmoothing"));
-        props.set("points", source["count"].as_u64());
+        props.set("points", source["count"].number().map(|count| count as u64));
         props.set("innerRadius", self.number("starInnerScale"));
         props.set("operation", self.word("booleanOperation").map(|word| word.replace("exclude", "xor")));
 

@@ -171,3 +171,16 @@ fn a_malformed_bounding_box_is_reported() {
     let fields = json!({"absoluteBoundingBox": {"x": "n/a", "y": 0, "width": 10, "height": 10}});
     assert_warns(&from_json(figma(vec![node("1:1", "RECTANGLE", 0, fields)])), "malformed bounding box");
 }
+
+#[test]
+fn a_whole_number_means_the_same_however_it_is_written() {
+    for (font, roundness) in [(json!(5), json!(3)), (json!(5.0), json!(3.0)), (json!("5"), json!("3"))] {
+        let text = json!({"type": "text", "text": "a", "x": 0, "y": 0, "height": 20, "fontFamily": font});
+        let round = json!({"type": "rectangle", "x": 0, "y": 0, "width": 200, "height": 200, "roundness": {"type": roundness}});
+        let layers = layers(&from_json(json!({"type": "excalidraw", "elements": [text, round]})).document);
+        assert_eq!(
+            (&layers[0]["fontFamily"], &layers[1]["cornerRadius"]),
+            (&json!("Excalifont"), &json!(32))
+        );
+    }
+}
