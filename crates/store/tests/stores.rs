@@ -107,8 +107,33 @@ async fn a_damaged_journal_row_is_an_error() {
     let db = sqlx::SqlitePool::connect_with(sqlx::sqlite::SqliteConnectOptions::new().filename(path))
         .await
         .unwrap();
-    sqlx::query("UPDATE appends SET entries = x''").execute(&db).await.unwrap();
+    sqlx::query("UPDATE recent_appends SET entries = x''").execute(&db).await.unwrap();
     assert!(matches!(journal.read("f", 0, 1, 1).await, Err(Error::Damaged(_))));
+}
+
+#[tokio::test]
+async fn small_and_large_appends_stay_in_order_when_thousands_have_gathered() {
+    let folder = tempfile::tempdir().unwrap();
+    let journal = SqliteJournal::open(&folder.path().join("journal")).await.unwrap();
+    let entry = |seq| {
+        let blob = vec![7; if seq % 5 == 0 { 2000 } else { 0 }].into();
+        Entry { seq, blob, ..Entry::default() }
+    };
+    let fill = async |file: u32| {
+        let file = file.to_string();
+        journal.create(&file, 0).await.unwrap();
+        for seq in 1..=30 {
+            journal.append(&file, 0, vec![entry(seq)]).await.unwrap();
+        }
+        assert_eq!(
+            journal.read(&file, 0, 30, usize::MAX).await.unwrap(),
+            Vec::from_iter((1..=30).map(entry))
+        );
+        journal.trim(&file, 28).await.unwrap();
+        assert_eq!(journal.read(&file, 27, 30, usize::MAX).await.unwrap(), []);
+        assert_eq!(journal.read(&file, 28, 30, usize::MAX).await.unwrap(), [entry(29), entry(30)]);
+    };
+    futures_util::future::join_all((0..200).map(fill)).await;
 }
 
 async fn check_blobs(blobs: &Blobs) {
