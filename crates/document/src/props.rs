@@ -91,7 +91,9 @@ impl Props {
 
     /// Adds keys that are not present.
     pub fn extend<'a>(&mut self, props: impl IntoIterator<Item = (KeyId, &'a [u8])>) {
-        let mut packed = std::mem::take(&mut self.packed).into_vec();
+        // A vector that has grown keeps its spare room when it is boxed, so the box is a copy.
+        let mut packed = Vec::with_capacity(PACKED_BYTES + 16);
+        packed.extend_from_slice(&self.packed);
         for (key, value) in props {
             if packed.len() + value.len() > PACKED_BYTES {
                 self.overflow.get_or_insert_default().insert(key, value.into());
@@ -101,7 +103,7 @@ impl Props {
                 packed.extend_from_slice(value);
             }
         }
-        self.packed = packed.into();
+        self.packed = packed.as_slice().into();
     }
 
     /// Replaces the value, or removes it if `value` is empty. Returns the length of the old one.

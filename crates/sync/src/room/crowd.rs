@@ -6,12 +6,17 @@ use std::collections::{BTreeMap, BTreeSet};
 use artel_document::ValueRef;
 use artel_protocol::{Peer, PresenceFrame, server_message::Kind};
 use bytes::Bytes;
+use foldhash::HashMap;
 use prost::{Message, encoding};
-use serde_json::Value as Json;
+use serde::Deserialize;
 
 use crate::roster::{Roster, State};
 
 const DIGEST_MS: u64 = 1_000;
+
+/// Choosing who is near takes a step for each pair of people, and gets this many steps a millisecond. It is
+/// done as often as cursors move in a room of 200, and once a digest from about 600 on.
+const PAIRS_PER_MS: u64 = 450;
 
 /// If the relay has been silent this long, a digest does not wait for its next frame.
 const QUIET_MS: u64 = 100;
@@ -25,9 +30,9 @@ pub(super) struct Crowd {
     complete: Option<Bytes>,
     /// What has changed since the last digest, and not everyone has been told.
     held_back: BTreeMap<u32, BTreeSet<String>>,
-    /// For each viewer, those whom it gets at full rate. They are chosen with each digest, when everyone
-    /// is up to date.
+    /// For each viewer, those whom it gets at full rate.
     near: BTreeMap<u32, Vec<u32>>,
+    next_choice_at: u64,
     next_digest_at: u64,
     last_frame_at: u64,
 }
@@ -35,7 +40,7 @@ pub(super) struct Crowd {
 /// One tick's presence, encoded once. A frame is a run of fields, so parts can be joined as bytes.
 pub(super) enum Tick {
     Same(Bytes),
-    Parts { for_all: Vec<u8>, by_session: BTreeMap<u32, Vec<u8>> },
+    Parts { for_all: Vec<u8>, by_session: HashMap<u32, Vec<u8>> },
 }
 
 impl Crowd {
@@ -59,6 +64,9 @@ impl Crowd {
         }
         if now_ms >= self.next_digest_at {
             return self.digest(frame, most_near, now_ms);
+        }
+        if now_ms >= self.next_choice_at {
+            self.choose_near(most_near, now_ms);
         }
         let part = |peer: Peer| {
             (peer.session, PresenceFrame { peers: vec![peer], ..Default::default() }.encode_to_vec())
@@ -96,10 +104,15 @@ impl Crowd {
                 props: state.select(keys),
             }));
         }
+        self.choose_near(most_near, now_ms);
+        Tick::Same(Kind::Presence(frame).to_bytes())
+    }
+
+    fn choose_near(&mut self, most_near: usize, now_ms: u64) {
         let spots: Vec<Spot> =
             self.roster.iter().map(|(session, _, state)| Spot::of(session, state)).collect();
         self.near = spots.iter().map(|viewer| (viewer.session, viewer.nearest(&spots, most_near))).collect();
-        Tick::Same(Kind::Presence(frame).to_bytes())
+        self.next_choice_at = now_ms + (spots.len() as u64).pow(2) / PAIRS_PER_MS;
     }
 }
 
@@ -107,34 +120,34 @@ impl Crowd {
 struct Spot<'a> {
     session: u32,
     page: Option<&'a [u8]>,
-    cursor: Option<[f64; 2]>,
-    /// x, y, width and height.
-    viewport: Option<[f64; 4]>,
+    cursor: Option<Point>,
+    viewport: Option<Viewport>,
     following: Option<u32>,
 }
 
 impl<'a> Spot<'a> {
     fn of(session: u32, state: &'a State) -> Spot<'a> {
-        let json = |key: &str| ValueRef(state.get(key)?).to_json().ok();
         Spot {
             session,
             page: state.get("page"),
-            cursor: json("cursor").and_then(|cursor| numbers(&cursor, ["x", "y"])),
-            viewport: json("viewport").and_then(|viewport| numbers(&viewport, ["x", "y", "width", "height"])),
+            cursor: state.get("cursor").and_then(|cursor| rmp_serde::from_slice(cursor).ok()),
+            viewport: state.get("viewport").and_then(|viewport| rmp_serde::from_slice(viewport).ok()),
             following: state.get("following").and_then(|id| ValueRef(id).as_str()?.parse().ok()),
         }
     }
 
     fn nearest(&self, everyone: &[Spot<'_>], most: usize) -> Vec<u32> {
-        let centre = self.viewport.map(|[x, y, width, height]| [x + width / 2.0, y + height / 2.0]);
+        let middle = |Viewport { x, y, width, height }| Point { x: x + width / 2.0, y: y + height / 2.0 };
+        let centre = self.viewport.map(middle).or(self.cursor);
         let distance = |other: &Spot<'_>| {
-            let [x, y] = other.cursor.filter(|_| other.page == self.page && other.session != self.session)?;
-            let [dx, dy] = centre.or(self.cursor).map_or([0.0; 2], |centre| [x - centre[0], y - centre[1]]);
-            // A margin of a quarter on each side covers those who come into view before the next digest.
+            let Point { x, y } = other.cursor?;
+            let [dx, dy] = centre.map_or([0.0; 2], |centre| [x - centre.x, y - centre.y]);
+            // A margin of a quarter on each side covers those who come into view before the next choice.
             let in_reach = self
                 .viewport
-                .is_none_or(|[.., width, height]| dx.abs() <= width * 0.75 && dy.abs() <= height * 0.75);
-            in_reach.then_some((dx * dx + dy * dy, other.session))
+                .is_none_or(|view| dx.abs() <= view.width * 0.75 && dy.abs() <= view.height * 0.75);
+            (in_reach && other.session != self.session && other.page == self.page)
+                .then_some((dx * dx + dy * dy, other.session))
         };
         let mut near: Vec<(f64, u32)> = everyone.iter().filter_map(distance).collect();
         if near.len() > most {
@@ -145,7 +158,16 @@ impl<'a> Spot<'a> {
     }
 }
 
-fn numbers<const N: usize>(json: &Json, keys: [&str; N]) -> Option<[f64; N]> {
-    let numbers: Option<Vec<f64>> = keys.iter().map(|&key| json.get(key)?.as_f64()).collect();
-    numbers?.try_into().ok()
+#[derive(Clone, Copy, Deserialize)]
+struct Point {
+    x: f64,
+    y: f64,
+}
+
+#[derive(Clone, Copy, Deserialize)]
+struct Viewport {
+    x: f64,
+    y: f64,
+    width: f64,
+    height: f64,
 }
