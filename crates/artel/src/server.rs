@@ -179,6 +179,10 @@ impl Server {
 pub async fn serve(options: &ServeOptions) -> Result<()> {
     let told_to_stop = stop_signal()?;
     options.cluster.check()?;
+    // Each socket is an open file, and many systems start a process with room for only 1,024.
+    if let Err(error) = rlimit::increase_nofile_limit(u64::MAX) {
+        tracing::warn!(%error, "cannot raise the limit on open files");
+    }
     let folder = DataFolder::try_lock(&options.data)?.with_context(|| {
         format!("another server is already using the data folder {}", options.data.display())
     })?;

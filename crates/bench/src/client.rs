@@ -10,8 +10,8 @@ use anyhow::{Context as _, Result, bail, ensure};
 use artel_document::reason_message;
 use artel_protocol::{
     ClientMessage, Entry, Fetch, Goodbye, Hello, Mark, Operation, Operations, PresenceUpdate, Property,
-    RefusedBatch, ServerMessage, Submit, WIRE_VERSION, Welcome, client_message, server_message::Kind,
-    submit::Body,
+    Refresh, RefusedBatch, ServerMessage, Submit, WIRE_VERSION, Welcome, client_message,
+    server_message::Kind, submit::Body,
 };
 use futures_util::{SinkExt, StreamExt};
 use prost::Message as _;
@@ -186,6 +186,12 @@ impl Client {
         }
         self.unsaved.push_back(submit);
         self.sent
+    }
+
+    /// `opened` must be for the same session.
+    pub fn refresh(&mut self, opened: Opened) {
+        self.socket.send(client_message::Kind::Refresh(Refresh { token: opened.token.clone() }));
+        self.opened = opened;
     }
 
     pub fn set_presence(&mut self, props: Vec<Property>) {

@@ -3,6 +3,7 @@
 
 mod client;
 mod figures;
+mod files;
 mod history;
 mod large;
 mod neighbour;
@@ -18,7 +19,7 @@ pub use client::{Client, Dismissed, Resume, Socket};
 pub use figures::Figures;
 pub use server::{Opened, Server};
 
-/// A token lasts longer, so no client has to refresh its own.
+/// A token lasts longer, so only the clients of `files`, which adds its own length, refresh theirs.
 const LONGEST_RUN: Duration = Duration::from_secs(540);
 
 #[derive(clap::Subcommand)]
@@ -35,6 +36,8 @@ pub enum Scenario {
     History(LargeFile),
     /// Fill one file with people who move their cursors, some of them dragging
     Room(room::Options),
+    /// Keep many small files open, each with an editor and some who watch
+    Files(files::Options),
 }
 
 #[derive(clap::Args)]
@@ -54,9 +57,12 @@ impl Scenario {
                 Scenario::Neighbour(LargeFile { file }) => neighbour::run(server, file).await,
                 Scenario::History(LargeFile { file }) => history::run(server, file).await,
                 Scenario::Room(options) => room::run(server, options).await,
+                Scenario::Files(options) => files::run(server, options).await,
             }
         };
-        let late = || format!("the scenario did not end within {} s", LONGEST_RUN.as_secs());
-        tokio::time::timeout(LONGEST_RUN, run).await.ok().with_context(late)?
+        let held = if let Scenario::Files(options) = self { options.secs } else { 0 };
+        let longest = LONGEST_RUN + Duration::from_secs(held);
+        let late = || format!("the scenario did not end within {} s", longest.as_secs());
+        tokio::time::timeout(longest, run).await.ok().with_context(late)?
     }
 }

@@ -54,3 +54,13 @@ async fn a_room_reports_what_its_people_saw_and_leaves_no_file() {
     );
     assert!(server.admin.get("/files").await.items().is_empty());
 }
+
+#[tokio::test]
+async fn many_files_report_their_changes_and_leave_nothing() {
+    let server = Server::start(&[]).await;
+    let figures = run(&server, "bench files --files 3 --every-ms 100 --secs 1").await.unwrap();
+    assert_eq!((&figures["open_files"], &figures["open_sockets"]), (&3.into(), &9.into()));
+    assert_eq!(figures["changes_per_s"], 30.0);
+    assert!(is_positive(&figures, "edit_p95_ms"), "{figures}");
+    assert!(server.admin.get("/files").await.items().is_empty());
+}
