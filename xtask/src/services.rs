@@ -33,11 +33,21 @@ pub fn install_protoc() -> Result<()> {
     Ok(())
 }
 
-/// Returns the value for `ARTEL_SERVICES`. If that is set already, its folders are searched first.
-pub fn install() -> Result<OsString> {
+/// Where programs are installed.
+pub fn cache() -> Result<PathBuf> {
     let cache =
         env::var_os("XDG_CACHE_HOME").map(PathBuf::from).or_else(|| Some(env::home_dir()?.join(".cache")));
-    let cache = cache.context("there is no home folder")?.join("artel/services");
+    Ok(cache.context("there is no home folder")?.join("artel/services"))
+}
+
+pub fn conda_create(package: &str, prefix: &Path) -> Result<()> {
+    let create = ["create", "--quiet", "--yes", "--channel", "conda-forge", package, "--prefix"];
+    run(Command::new("micromamba").args(create).arg(prefix))
+}
+
+/// Returns the value for `ARTEL_SERVICES`. If that is set already, its folders are searched first.
+pub fn install() -> Result<OsString> {
+    let cache = cache()?;
     let mut folders = Vec::from_iter(env::var_os("ARTEL_SERVICES").iter().flat_map(env::split_paths));
     let mut provide = |program: &str, folder: &dyn Fn() -> PathBuf, install: &dyn Fn() -> Result<()>| {
         if !folders.iter().chain([&folder()]).any(|folder| folder.join(program).is_file()) {
@@ -57,10 +67,7 @@ pub fn install() -> Result<OsString> {
     provide("initdb", &newest_postgres, &|| apt_install("postgresql"))?;
     for (program, package) in FROM_CONDA {
         let prefix = cache.join(program);
-        let create = ["create", "--quiet", "--yes", "--channel", "conda-forge", package, "--prefix"];
-        provide(program, &|| prefix.join("bin"), &|| {
-            run(Command::new("micromamba").args(create).arg(&prefix))
-        })?;
+        provide(program, &|| prefix.join("bin"), &|| conda_create(package, &prefix))?;
     }
     for (program, recipe) in FROM_CRATES {
         let install = || {

@@ -3,7 +3,7 @@ import { ArtelError } from "./error.js";
 /** Sent in every hello. */
 export const WIRE_VERSION = 1;
 
-const FORMAT_VERSION = 1;
+export const FORMAT_VERSION = 1;
 
 /** Refuses what a later release wrote, which this one would misread. */
 export function checkFormatVersion(what: string, version: number): void {
