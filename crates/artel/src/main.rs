@@ -110,7 +110,12 @@ fn run(command: Command) -> anyhow::Result<()> {
     // Fails only if one is installed already.
     #[allow(deprecated, reason = "ring has no post-quantum key exchange, but builds with a C compiler alone")]
     let _ = rustls::crypto::ring::default_provider().install_default();
-    let runtime = tokio::runtime::Runtime::new()?;
+    let mut runtime = tokio::runtime::Builder::new_multi_thread();
+    if matches!(command, Command::Serve(_)) {
+        // The journal and all heavy work run on other threads, which need a core too.
+        runtime.worker_threads((std::thread::available_parallelism()?.get() - 1).max(1));
+    }
+    let runtime = runtime.enable_all().build()?;
     let result = runtime.block_on(async {
         match command {
             Command::Serve(options) => server::serve(&options).await,

@@ -89,7 +89,9 @@ impl Gateway {
             .write_buffer_size(WRITE_BUFFER_BYTES)
             .max_message_size(shared.config.message_bytes)
             .max_frame_size(shared.config.message_bytes)
-            .on_upgrade(move |socket| shared.sockets.clone().track_future(socket::serve(shared, socket)))
+            .on_upgrade(move |socket| {
+                shared.sockets.clone().track_future(socket::serve(shared, socket.into()))
+            })
     }
 
     pub fn open_sockets(&self) -> u64 {

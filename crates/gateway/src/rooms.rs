@@ -32,7 +32,8 @@ pub(crate) struct Seat {
 
 pub(crate) struct State {
     pub room: Room,
-    pub seats: HashMap<u64, Seat>,
+    /// Boxed, since up to half of the table is empty.
+    pub seats: HashMap<u64, Box<Seat>>,
 }
 
 struct Links {
@@ -63,7 +64,7 @@ impl SharedRoom {
                 RoomOutput::Owner(message) => self.links.owners.send(&self.file, message),
                 RoomOutput::Relay(message) => self.links.relays.send(&self.file, message),
                 RoomOutput::Wake(id) => {
-                    let Some(Seat { signals, .. }) = state.seats.get(&id) else { continue };
+                    let Some(signals) = state.seats.get(&id).map(|seat| &seat.signals) else { continue };
                     signals.wake.notify_one();
                     if state.room.is_closing(id) {
                         signals.closing.notify_one();
@@ -105,7 +106,7 @@ impl Rooms {
                 Identity { session: pass.session, role: pass.role, user: pass.user.clone() },
                 hello,
             );
-            state.seats.insert(id, Seat { pass, heard_at: now_ms, owes_ping: false, signals });
+            state.seats.insert(id, Seat { pass, heard_at: now_ms, owes_ping: false, signals }.into());
         });
         room.clone()
     }

@@ -36,25 +36,35 @@ struct Connection<'a> {
     id: u64,
 }
 
-pub(crate) async fn serve(shared: Arc<Shared>, mut socket: WebSocket) {
-    let greeting =
-        shared.stopping.run_until_cancelled(timeout(HELLO_TIME, greet(&shared, &mut socket))).await;
-    let (pass, hello) = match greeting {
-        Some(Ok(Ok(greeted))) => greeted,
-        Some(Ok(Err(goodbye))) => {
-            let goodbye = server_message::Kind::Goodbye(goodbye).to_bytes();
-            return drop(timeout(GOODBYE_TIME, say_last(&mut socket, goodbye)).await);
+/// The future lasts as long as the socket, so its rare steps are boxed to keep it small.
+#[allow(clippy::manual_async_fn, reason = "an async fn would hold the socket twice")]
+pub(crate) fn serve(shared: Arc<Shared>, mut socket: Box<WebSocket>) -> impl Future<Output = ()> {
+    async move {
+        let signals = Arc::<Signals>::default();
+        let Some(connection) = Box::pin(admit(&shared, &mut socket, &signals)).await else { return };
+        tokio::select! {
+            _ = connection.run(&mut socket, &signals) => {}
+            () = async { signals.closing.notified().await; Box::pin(sleep(GOODBYE_TIME)).await } => {}
         }
-        _ => return,
-    };
-    let (id, signals) = (shared.last_socket.fetch_add(1, Ordering::Relaxed), Arc::<Signals>::default());
-    let connection =
-        Connection { room: shared.rooms.join(id, pass, &hello, signals.clone()), shared: &shared, id };
-    drop(hello);
-    shared.open_sockets.inc();
-    tokio::select! {
-        _ = connection.run(&mut socket, &signals) => {}
-        () = async { signals.closing.notified().await; sleep(GOODBYE_TIME).await } => {}
+    }
+}
+
+async fn admit<'a>(
+    shared: &'a Shared,
+    socket: &mut WebSocket,
+    signals: &Arc<Signals>,
+) -> Option<Connection<'a>> {
+    match shared.stopping.run_until_cancelled(timeout(HELLO_TIME, greet(shared, socket))).await?.ok()? {
+        Ok((pass, hello)) => {
+            let id = shared.last_socket.fetch_add(1, Ordering::Relaxed);
+            shared.open_sockets.inc();
+            Some(Connection { room: shared.rooms.join(id, pass, &hello, signals.clone()), shared, id })
+        }
+        Err(goodbye) => {
+            let goodbye = server_message::Kind::Goodbye(goodbye).to_bytes();
+            let _ = timeout(GOODBYE_TIME, say_last(socket, goodbye)).await;
+            None
+        }
     }
 }
 
@@ -98,7 +108,7 @@ impl Connection<'_> {
             while written < WRITES_PER_TURN {
                 match self.room.with(|state, _| state.room.writing(self.id)) {
                     Writing::Message(message) => socket.feed(Message::Binary(message)).await?,
-                    Writing::Last(message) => return say_last(socket, message).await,
+                    Writing::Last(message) => return Box::pin(say_last(socket, message)).await,
                     Writing::Nothing => break,
                 }
                 written += 1;
@@ -119,7 +129,7 @@ impl Connection<'_> {
             match reading {
                 Reading::Paused => signals.wake.notified().await,
                 Reading::At(at) => {
-                    drop(timeout(Duration::from_millis(at - now_ms), signals.wake.notified()).await)
+                    drop(Box::pin(timeout(Duration::from_millis(at - now_ms), signals.wake.notified())).await)
                 }
                 Reading::Now => tokio::select! {
                     () = signals.wake.notified() => {}

@@ -1,5 +1,6 @@
 //! Runs owners and presence relays, and gives them storage, time and links to the gateways.
 
+mod clock;
 mod courier;
 mod drawing;
 mod files;

@@ -3,15 +3,17 @@
 use std::{
     collections::{BTreeSet, HashMap},
     sync::Arc,
-    time::Duration,
 };
 
 use artel_protocol::{Link, ToGateway, ToRelay};
 use artel_sync::Relay;
 use prometheus_client::{metrics::gauge::Gauge, registry::Registry};
-use tokio::{sync::mpsc, time::Instant};
+use tokio::{sync::mpsc, time::sleep_until};
 
-use crate::gateways::Gateways;
+use crate::{
+    clock::{instant_at, now_ms},
+    gateways::Gateways,
+};
 
 #[derive(Clone)]
 pub struct Relays {
@@ -52,20 +54,22 @@ async fn run(
     presence_bytes: usize,
     files: Gauge,
 ) {
-    let start = Instant::now();
-    let now_ms = || start.elapsed().as_millis() as u64;
     let mut relays = HashMap::<String, Relay>::new();
     let mut ticks = BTreeSet::<(u64, String)>::new();
+    let mut timer = std::pin::pin!(sleep_until(instant_at(0)));
     loop {
         files.set(relays.len() as i64);
-        let next_tick = ticks.first().map(|(at, _)| start + Duration::from_millis(*at));
+        let next_tick = ticks.first().map(|(at, _)| instant_at(*at));
+        if let Some(at) = next_tick.filter(|&at| at != timer.deadline()) {
+            timer.as_mut().reset(at);
+        }
         let file = tokio::select! {
             message = messages.recv() => {
                 let Some((file, message)) = message else { return };
                 relays.entry(file.clone()).or_insert_with(|| Relay::new(presence_bytes)).handle(message);
                 file
             }
-            () = tokio::time::sleep_until(next_tick.unwrap_or(start)), if next_tick.is_some() => {
+            () = &mut timer, if next_tick.is_some() => {
                 ticks.pop_first().map(|(_, file)| file).unwrap_or_default()
             }
         };

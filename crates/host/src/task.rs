@@ -1,7 +1,5 @@
 //! Drives one owner: feeds it messages and the time, and does the I/O that it asks for.
 
-use std::time::Duration;
-
 use artel_document::{Id, Partition, Reason};
 use artel_protocol::{Entry, Manifest, Operation, SocketId, ToGateway, ToOwner, to_gateway, to_owner};
 use artel_store::{Error, Shelf};
@@ -15,11 +13,11 @@ use prometheus_client::metrics::gauge::Gauge;
 use tokio::{
     sync::{mpsc::UnboundedReceiver, oneshot},
     task::block_in_place,
-    time::Instant,
 };
 
 use crate::{
     Tenure,
+    clock::{instant_at, now_ms},
     files::compute,
     host::Shared,
     loading::Loaded,
@@ -29,7 +27,7 @@ use crate::{
 /// Messages that are taken in between two looks at everything else.
 const MESSAGES_PER_TURN: usize = 256;
 
-const LONGEST_SLEEP: Duration = Duration::from_secs(3600);
+const LONGEST_SLEEP_MS: u64 = 3_600_000;
 
 /// What an object takes in memory beyond the size that the file limit counts.
 const OBJECT_OVERHEAD_BYTES: u64 = 100;
@@ -102,14 +100,12 @@ pub(crate) async fn own(
     }
     let (lock, config) = (rand::random_range(1..NUMBER_LIMIT), shared.config.owner);
     let Loaded { replay, indexes, .. } = Box::pin(shared.files.take_over(file, lock, standby)).await?;
-    let mut owner = compute(move || Ok(Owner::new(config, lock, replay, indexes, 0)?)).await?;
+    let mut owner = compute(move || Ok(Owner::new(config, lock, replay, indexes, now_ms())?)).await?;
     shared.metrics.loads.inc();
 
-    let start = Instant::now();
-    let now_ms = || start.elapsed().as_millis() as u64;
     let mut memory = Share(&shared.metrics.decoded_bytes, 0);
     let (mut running, mut arrived) = (FuturesUnordered::new(), Vec::new());
-    let mut timer = std::pin::pin!(tokio::time::sleep_until(start));
+    let mut timer = std::pin::pin!(tokio::time::sleep_until(instant_at(0)));
     let stopping = shared.stopping.run_until_cancelled(async {
         match tenure {
             Some(tenure) => tenure.lost().await,
@@ -144,8 +140,7 @@ pub(crate) async fn own(
         memory.set((owner.document().bytes() + owner.document().len() as u64 * OBJECT_OVERHEAD_BYTES) as i64);
         if due != armed {
             armed = due;
-            let wait = Duration::from_millis(due.unwrap_or_default().saturating_sub(now_ms()));
-            timer.as_mut().reset(Instant::now() + wait.min(LONGEST_SLEEP));
+            timer.as_mut().reset(instant_at(due.unwrap_or_default().min(now_ms() + LONGEST_SLEEP_MS)));
         }
         tokio::select! {
             _ = inbox.recv_many(&mut arrived, MESSAGES_PER_TURN) => arrived.drain(..).for_each(|input| match input {

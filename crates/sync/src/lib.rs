@@ -11,6 +11,7 @@ mod relay;
 mod replay;
 mod room;
 mod roster;
+mod tick;
 
 pub use client::{Client, ClientConfig, ClientOutput, Presence, Replica, StoredBatch};
 pub use draft::Draft;

@@ -8,9 +8,10 @@ use artel_protocol::{
     to_gateway, to_relay::Kind,
 };
 
-use crate::roster::{State, whole_peer};
-
-const TICK_MS: u64 = 50;
+use crate::{
+    roster::{State, whole_peer},
+    tick::next_tick,
+};
 
 struct Member {
     session: u32,
@@ -90,7 +91,7 @@ impl Relay {
         if now_ms < self.next_tick_at {
             return Some(self.next_tick_at);
         }
-        self.next_tick_at = now_ms + TICK_MS;
+        self.next_tick_at = next_tick(now_ms);
         let mut changed = PresenceFrame::default();
         for (session, change) in std::mem::take(&mut self.changes) {
             match (self.shown(session), change) {

@@ -20,7 +20,7 @@ use crate::{
 const MOST_WRITES: usize = 1024;
 
 /// While several files are being written, commits are this far apart, so that they share the cost of a sync.
-const BUSY_INTERVAL: Duration = Duration::from_millis(9);
+const BUSY_INTERVAL: Duration = Duration::from_millis(15);
 
 /// Every read goes through all of `recent_appends`, so it holds few and small rows.
 const RECENT_ROWS: i64 = 4096;

@@ -8,9 +8,9 @@ use bytes::Bytes;
 use prost::Message;
 
 use super::{Broadcast, Owner, OwnerOutput, StorageError};
+use crate::tick::next_tick;
 
 const RETRY_MS: u64 = 500;
-const TICK_MS: u64 = 33;
 
 struct Unsaved {
     /// As it is journaled and sent: only a stub, if there is a blob.
@@ -179,7 +179,7 @@ impl Owner {
                 self.retire(now_ms);
                 return None;
             }
-            (self.saving.reported, self.saving.next_frame_at) = (status, now_ms + TICK_MS);
+            (self.saving.reported, self.saving.next_frame_at) = (status, next_tick(now_ms));
             self.send_frame(entries, None);
         }
     }

@@ -71,7 +71,7 @@ impl Room {
     }
 
     pub(super) fn drop_slow_reader(&mut self, id: u64) {
-        self.sockets.entry(id).and_modify(Socket::clear);
+        self.sockets.entry(id).and_modify(|socket| socket.clear());
         self.close(id, Goodbye::new(Advice::Retry, "this connection has fallen too far behind"));
     }
 

@@ -79,7 +79,8 @@ pub enum Writing {
 pub struct Room {
     gateway: u32,
     config: RoomConfig,
-    sockets: BTreeMap<u64, Socket>,
+    /// Boxed, since half of the tree's slots are empty.
+    sockets: BTreeMap<u64, Box<Socket>>,
     crowd: Crowd,
     outputs: VecDeque<RoomOutput>,
 }
@@ -99,7 +100,7 @@ impl Room {
 
     /// `id` must be below 2^48.
     pub fn join(&mut self, id: u64, identity: Identity, hello: &Hello) {
-        self.sockets.insert(id, Socket::new(id, identity));
+        self.sockets.insert(id, Socket::new(id, identity).into());
         self.hello(id, hello);
     }
 
