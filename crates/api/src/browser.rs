@@ -23,8 +23,9 @@ pub fn content_policy(config: &Config, names_gateways: bool) -> HeaderValue {
     let fetched = [("img", ""), ("media", ""), ("font", ""), ("connect", gateways)]
         .map(|(kind, more)| format!("{kind}-src 'self' blob: data:{cdn}{more}; "));
     let policy = format!(
-        "default-src 'self'; style-src 'self' 'unsafe-inline'; {}worker-src 'self' blob:; \
-         object-src 'none'; base-uri 'none'; form-action 'self'; frame-ancestors 'self'",
+        "default-src 'self'; script-src 'self' 'wasm-unsafe-eval'; style-src 'self' 'unsafe-inline'; \
+         {}worker-src 'self' blob:; object-src 'none'; base-uri 'none'; form-action 'self'; \
+         frame-ancestors 'self'",
         fetched.concat()
     );
     HeaderValue::try_from(policy).expect("an origin is ASCII")

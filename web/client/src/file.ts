@@ -154,8 +154,8 @@ export class OpenFile implements api.ArtelFile {
     return document.get(id) !== undefined && !document.isAbsent(id);
   }
 
-  async loadPage(id: api.ObjectId, options: { onProgress?: (fraction: number) => void } = {}): Promise<void> {
-    await this.content.request({ page: checkId(id), onProgress: options.onProgress });
+  async loadPage(id: api.ObjectId, { onProgress, components }: api.PageOptions = {}): Promise<void> {
+    await this.content.request({ page: checkId(id), onProgress, alone: components === false });
   }
 
   async loadComponents(ids?: readonly api.ObjectId[]): Promise<readonly api.ObjectId[]> {

@@ -1,5 +1,7 @@
+const PAIRS = Array.from({ length: 256 }, (_, byte) => byte.toString(16).padStart(2, "0"));
+
 export function toHex(bytes: Uint8Array): string {
-  return Array.from(bytes, (byte) => byte.toString(16).padStart(2, "0")).join("");
+  return bytes.reduce((hex, byte) => hex + PAIRS[byte], "");
 }
 
 export function fromHex(hex: string): Uint8Array {

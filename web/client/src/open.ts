@@ -37,7 +37,7 @@ export async function openFile(options: OpenOptions): Promise<unknown> {
   const offline = options.offline ?? ("document" in globalThis || "WorkerGlobalScope" in globalThis);
   const wanted = offline && !isVersion ? findStorage(http.fileUrl) : undefined;
   const storage = typeof wanted === "object" ? wanted : undefined;
-  const loader = new Loader(storage?.cache);
+  const loader = new Loader(storage?.cache.shelf, options.decompress);
   const lifetime = new AbortController();
   let file: OpenFile | undefined;
   try {

@@ -171,8 +171,8 @@ export interface ArtelFile<P = Props, S = Props> {
   readonly seq: number;
   /** Of a page: its content is here. Of another object: it is here, and not just for reading. */
   isLoaded(id: ObjectId): boolean;
-  /** Resolves when the page's objects can be read and edited. `onProgress` is given 0 to 1. */
-  loadPage(id: ObjectId, options?: { onProgress?: (fraction: number) => void }): Promise<void>;
+  /** Resolves when the page's objects can be read and edited. */
+  loadPage(id: ObjectId, options?: PageOptions): Promise<void>;
   /**
    * Makes components and styles on pages that are not loaded readable: these, or else all.
    * Resolves with the ids of all that are readable in that way.
@@ -206,6 +206,13 @@ export interface ArtelFile<P = Props, S = Props> {
   close(): Promise<void>;
 }
 
+export interface PageOptions {
+  /** Is given 0 to 1. */
+  onProgress?: (fraction: number) => void;
+  /** False not to wait for the components that the page shows from other pages. They are loaded all the same. */
+  components?: boolean;
+}
+
 export interface OpenOptions {
   /** The server's address. In a browser, the page's own origin if omitted. */
   server?: string | URL;
@@ -221,6 +228,8 @@ export interface OpenOptions {
   auth?: () => Promise<string | { readonly grant: string }>;
   /** Keep the file and unsaved edits in IndexedDB. On by default in browsers. */
   offline?: boolean;
+  /** Unpacks one zstd frame. The SDK's own decoder is small, and several times slower than a native one. */
+  decompress?: (frame: Uint8Array) => Uint8Array | Promise<Uint8Array>;
   /** Gives up opening. It has no effect once the file is open. */
   signal?: AbortSignal;
 }

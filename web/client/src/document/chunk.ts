@@ -6,6 +6,7 @@ import { readId } from "./id.js";
 import { ValueReader } from "./msgpack.js";
 import { Node, type PropSource } from "./node.js";
 import { isPosition } from "./position.js";
+import { Reader } from "./reader.js";
 import { addReference, isReferenceKey } from "./reference.js";
 import { FORBIDDEN_KEY } from "./value.js";
 
@@ -28,7 +29,7 @@ export class DecodedChunk implements PropSource {
   private readonly offsets: Uint32Array;
 
   constructor(bytes: Uint8Array) {
-    const chunk = Chunk.decode(bytes);
+    const chunk = Chunk.decode(new Reader(bytes));
     checkFormatVersion("A chunk", chunk.version);
     this.columns = chunk.columns.map(({ key, values }) => ({ key, reader: new ValueReader(values) }));
     this.shapes = chunk.shapes.map((shape) => shape.columns.map((index) => need(this.columns[index])));

@@ -14,6 +14,12 @@ const scratch = new DataView(new ArrayBuffer(8));
 /** Below this a loop is quicker than a call to the decoder. */
 const SHORT_TEXT_BYTES = 12;
 
+/** The size of a whole value, where its first byte says it. */
+const SIZES = new Uint8Array(256).fill(1, 0, 0x80).fill(1, 0xe0);
+for (let length = 0; length < 32; length++) SIZES[0xa0 + length] = 1 + length;
+SIZES.set([1, 0, 1, 1], 0xc0);
+SIZES.set([5, 9, 2, 3, 5, 9, 2, 3, 5, 9], 0xca);
+
 /** No bytes stand for no value. */
 export function encodeValue(value: Value | undefined): Uint8Array {
   return value === undefined ? NOTHING : encoder.encode(value);
@@ -58,9 +64,14 @@ export class ValueReader {
   }
 
   skip(nestingLeft = MOST_NESTING): void {
+    const size = SIZES[this.bytes[this.at] as number];
+    if (size) {
+      this.take(size);
+      return;
+    }
     const token = this.token(nestingLeft);
     if (token === "text") this.take(this.length);
-    else if (token !== "scalar") {
+    else {
       for (let left = token === "map" ? 2 * this.length : this.length; left > 0; left--) {
         this.skip(nestingLeft - 1);
       }
@@ -68,7 +79,7 @@ export class ValueReader {
   }
 
   private token(nestingLeft: number): Token {
-    const marker = this.unsigned(1);
+    const marker = this.bytes[this.take(1)] as number;
     if (marker < 0x80) return this.found(marker);
     if (marker >= 0xe0) return this.found(marker - 0x100);
     if (marker >= 0xa0 && marker < 0xc0) return this.sized("text", marker - 0xa0);

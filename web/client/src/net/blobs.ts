@@ -4,15 +4,20 @@ import { retry } from "./backoff.js";
 import { type Body, type Http, statusOf } from "./http.js";
 
 /** More than a browser runs at once, so that the link stays busy while the main thread is. */
-const PARALLEL_DOWNLOADS = 12;
+const PARALLEL_DOWNLOADS = 32;
 const DOWNLOAD_ATTEMPTS = 3;
 
-/** Downloads what is named by hash, a few at a time and in the order asked for. */
+/** A page's chunks are many, so what is asked for beside them goes ahead. */
+export type Lane = "bulk" | "urgent";
+
+/** Downloads what is named by hash: in each lane a few at a time, and in the order asked for. */
 export class Blobs {
   /** False while a request would be in vain, or unwanted. */
   isReachable: () => boolean = () => true;
-  private running = 0;
-  private readonly waiting: (() => void)[] = [];
+  private readonly lanes: Record<Lane, { running: number; waiting: (() => void)[] }> = {
+    bulk: { running: 0, waiting: [] },
+    urgent: { running: 0, waiting: [] },
+  };
 
   constructor(
     private readonly http: Http,
@@ -21,15 +26,15 @@ export class Blobs {
   ) {}
 
   get isBusy(): boolean {
-    return this.running > 0;
+    return this.lanes.bulk.running + this.lanes.urgent.running > 0;
   }
 
   /** Hands a chunk, an index or an entry to `read` as it is stored. A failure of either is retried. */
-  async data<T>(hash: string, read: (stored: Uint8Array) => Promise<T>): Promise<T> {
+  async data<T>(hash: string, lane: Lane, read: (stored: Uint8Array) => Promise<T>): Promise<T> {
     // Node warns of a signal with over ten listeners.
     const own = (): AbortSignal => AbortSignal.any([this.signal]);
     return this.retrying(this.signal, async () => {
-      const { bytes } = await this.inTurn(() => this.download(`data/${hash}`, own())).catch(
+      const { bytes } = await this.inTurn(lane, () => this.download(`data/${hash}`, own(), lane)).catch(
         (error: unknown) => {
           if (!(error instanceof BadAnswer)) throw error;
           if (statusOf(error.cause) === 404) throw damaged(`blob ${hash} is missing`);
@@ -58,26 +63,28 @@ export class Blobs {
     return retry(signal, attempt, again);
   }
 
-  private async download(path: string, signal: AbortSignal): Promise<Body> {
+  private async download(path: string, signal: AbortSignal, lane?: Lane): Promise<Body> {
     if (!this.isReachable())
       throw new ArtelError("unreachable", "This part of the file is not available offline");
     const ticket = await this.access.forDownload(this.signal);
-    return this.http.download(this.http.blobUrl(ticket, path), signal).catch((cause: unknown) => {
+    const priority = lane === "bulk" ? "low" : "auto";
+    return this.http.download(this.http.blobUrl(ticket, path), signal, priority).catch((cause: unknown) => {
       if (statusOf(cause) === undefined) throw cause;
       if (statusOf(cause) === 403) this.access.distrust(ticket);
       throw new BadAnswer("", { cause });
     });
   }
 
-  private async inTurn<T>(work: () => Promise<T>): Promise<T> {
-    if (this.running < PARALLEL_DOWNLOADS) this.running++;
-    else await new Promise<void>((resolve) => this.waiting.push(resolve));
+  private async inTurn<T>(name: Lane, work: () => Promise<T>): Promise<T> {
+    const lane = this.lanes[name];
+    if (lane.running < PARALLEL_DOWNLOADS) lane.running++;
+    else await new Promise<void>((resolve) => lane.waiting.push(resolve));
     try {
       return await work();
     } finally {
-      const next = this.waiting.shift();
+      const next = lane.waiting.shift();
       if (next) next();
-      else this.running--;
+      else lane.running--;
     }
   }
 }

@@ -1,3 +1,4 @@
+import { Reader } from "../document/reader.js";
 import { ArtelError } from "../error.js";
 import { ClientMessage, ServerMessage } from "../gen/artel/socket.js";
 import { deferred, sleep, within } from "../time.js";
@@ -103,7 +104,7 @@ export class Connection {
 
   private receive(bytes: Uint8Array): void {
     try {
-      const message = ServerMessage.decode(bytes);
+      const message = ServerMessage.decode(new Reader(bytes));
       if (message.kind?.$case === "heartbeat") this.watchdog?.answered();
       else {
         this.watchdog?.heard();

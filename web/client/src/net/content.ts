@@ -20,6 +20,8 @@ export interface PageRequest {
   readonly onProgress?: ((fraction: number) => void) | undefined;
   /** A large page's first chunks will do. */
   readonly partly?: boolean;
+  /** It does not wait for the library. */
+  readonly alone?: boolean;
 }
 
 export interface ContentOwner {
@@ -81,7 +83,7 @@ export class Content {
       const { page } = request;
       const document = shown?.view.document;
       const isLoaded = document && !(page && document.isAbsent(page));
-      const hasLibrary = !this.isBuilding || this.errors.has(undefined);
+      const hasLibrary = request.alone || !this.isBuilding || this.errors.has(undefined);
       if (this.signal.aborted) waiter.reject(this.signal.reason);
       else if (document && page && document.get(page)?.parent !== ROOT) {
         waiter.reject(new ArtelError("missing", `There is no page ${page}`));
@@ -106,8 +108,8 @@ export class Content {
       this.signal.throwIfAborted();
       content.add(chunk);
       bytes += list[count++]?.bytes ?? 0;
-      // The components are then fetched beside the rest of the page.
-      if (isShown) shown.library.want(chunk.references);
+      // The components are then fetched beside the rest of the page. A large one needs the link for itself.
+      if (isShown && !isLarge) shown.library.want(chunk.references);
       if (isLarge && count >= FIRST_CHUNKS) this.begun.add(page);
       this.owner.updated();
       for (const { page: wanted, onProgress } of this.requests.keys()) {

@@ -1,14 +1,14 @@
 import { ArtelError, invalid } from "../error.js";
 import { fromHex } from "../hex.js";
-import { within } from "../time.js";
+import { type Timer, within } from "../time.js";
 import type { OpenOptions, Role, User } from "../types.js";
 import { authorization, send, serverUrl } from "./request.js";
 
 /** How long a request may go without any progress. */
 const STALL_MS = 10_000;
 
-/** A download may wait in the browser behind others. */
 const DOWNLOAD_STALL_MS = 30_000;
+const PROGRESS_CHECK_MS = 5000;
 
 /** `fetch` tells nothing of an upload's progress, so its time follows its size. */
 const SLOWEST_UPLOAD_BYTES_PER_MS = 8;
@@ -53,6 +53,7 @@ export function isDenial(error: unknown): error is ArtelError {
 export class Http {
   /** Also names the file among those of all servers. */
   readonly fileUrl: string;
+  private receivedParts = 0;
   private readonly server: URL;
 
   constructor(private readonly options: OpenOptions) {
@@ -105,17 +106,24 @@ export class Http {
     return url;
   }
 
-  download(url: URL, outer: AbortSignal): Promise<Body> {
+  /** It may wait in the browser behind others, so their progress counts as its own. */
+  async download(url: URL, outer: AbortSignal, priority: RequestPriority): Promise<Body> {
+    let watch: Timer | undefined;
     return within(DOWNLOAD_STALL_MS, outer, async (signal, progress) => {
-      const response = await send(url, { signal });
+      let seen = this.receivedParts;
+      watch = setInterval(() => {
+        if (seen !== this.receivedParts) progress();
+        seen = this.receivedParts;
+      }, PROGRESS_CHECK_MS);
+      const response = await send(url, { signal, priority });
       const parts: Uint8Array[] = [];
       const reader = response.body?.getReader();
       for (let part = await reader?.read(); part?.value; part = await reader?.read()) {
         parts.push(part.value);
-        progress();
+        this.receivedParts++;
       }
       return { bytes: join(parts), type: response.headers.get("content-type") ?? "" };
-    });
+    }).finally(() => clearInterval(watch));
   }
 
   socketUrl(ticket: Ticket): string {

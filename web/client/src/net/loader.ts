@@ -1,4 +1,4 @@
-import { decompress } from "fzstd";
+import * as fzstd from "fzstd";
 import { DecodedChunk } from "../document/chunk.js";
 import { Document } from "../document/document.js";
 import { ROOT } from "../document/id.js";
@@ -6,19 +6,23 @@ import { decodeIndex, rowsOf } from "../document/manifest.js";
 import { ArtelError, damaged, messageOf } from "../error.js";
 import { type ChunkRef, Entry, type Manifest, type PartitionIndex } from "../gen/artel/storage.js";
 import { sha256, toHex } from "../hex.js";
-import type { ObjectId } from "../types.js";
+import type { ObjectId, OpenOptions } from "../types.js";
 import { checkFormatVersion } from "../versions.js";
-import type { Blobs } from "./blobs.js";
+import type { Blobs, Lane } from "./blobs.js";
 import type { Ticket } from "./http.js";
 
-/** How far a page's downloads run ahead of the chunk that is next in order. */
-const CHUNKS_AHEAD = 12;
+/** How far a page's downloads run ahead of the chunk that is next in order, before compression. */
+const BYTES_AHEAD = 8 << 20;
 
 /** Chunks and indexes as they are stored, by hash. */
 export interface Shelf {
+  /** A quick guess, which does not know what other tabs have added. */
+  mayHave(hash: string): boolean;
   /** It never fails: it is only a cache. */
   get(hash: string): Promise<Uint8Array | undefined>;
   put(hash: string, stored: Uint8Array): Promise<void>;
+  /** Nobody waits for this one, so it may let more urgent work go first. */
+  putSoon(hash: string, stored: Uint8Array): void;
 }
 
 /** Gets the parts of checkpoints from memory, the shelf or the server. Each is decoded as it arrives. */
@@ -32,7 +36,10 @@ export class Loader {
   });
   private readonly underway = new Map<string, Promise<object>>();
 
-  constructor(private readonly shelf: Shelf | undefined) {}
+  constructor(
+    private readonly shelf: Shelf | undefined,
+    private readonly decompress: NonNullable<OpenOptions["decompress"]> = fzstd.decompress,
+  ) {}
 
   /** The checkpoint's page objects. */
   async pages(manifest: Manifest): Promise<Document> {
@@ -51,14 +58,21 @@ export class Loader {
   }
 
   async *inOrder(list: readonly ChunkRef[]): AsyncIterable<DecodedChunk> {
-    const ahead: Promise<DecodedChunk>[] = [];
-    for (const { hash } of list) {
-      const chunk = this.chunk(toHex(hash));
+    const ahead: { chunk: Promise<DecodedChunk>; bytes: number }[] = [];
+    let bytesAhead = 0;
+    for (const { hash, bytes } of list) {
+      const chunk = this.chunk(toHex(hash), "bulk");
       // Its failure is met when its turn comes, if that ever does.
       chunk.catch(() => undefined);
-      if (ahead.push(chunk) >= CHUNKS_AHEAD) yield* ahead.splice(0, 1);
+      ahead.push({ chunk, bytes });
+      bytesAhead += bytes;
+      for (let next = ahead[0]; next && bytesAhead > BYTES_AHEAD; next = ahead[0]) {
+        ahead.shift();
+        bytesAhead -= next.bytes;
+        yield next.chunk;
+      }
     }
-    yield* ahead;
+    for (const { chunk } of ahead) yield chunk;
   }
 
   /** Whoever holds the result keeps the blobs in memory. A failure is met again when one is needed. */
@@ -68,26 +82,27 @@ export class Loader {
   }
 
   index(hash: string): Promise<PartitionIndex> {
-    return this.once(hash, decodeIndex);
+    return this.once(hash, "urgent", decodeIndex);
   }
 
-  chunk(hash: string): Promise<DecodedChunk> {
-    return this.once(hash, (content) => new DecodedChunk(content));
+  chunk(hash: string, lane: Lane = "urgent"): Promise<DecodedChunk> {
+    return this.once(hash, lane, (content) => new DecodedChunk(content));
   }
 
   entry(hash: string): Promise<Entry> {
-    return this.download(hash, (stored) => unpack(hash, stored, Entry.decode));
+    return this.download(hash, "urgent", (stored) => this.unpack(hash, stored, Entry.decode));
   }
 
   /** Puts a blob on the shelf for later. */
   async shelve(hash: string): Promise<void> {
-    await this.shelf?.put(hash, await this.download(hash, (stored) => unpack(hash, stored, () => stored)));
+    const check = (stored: Uint8Array): Promise<Uint8Array> => this.unpack(hash, stored, () => stored);
+    await this.shelf?.put(hash, await this.download(hash, "bulk", check));
   }
 
-  private async once<T extends object>(hash: string, decode: (content: Uint8Array) => T): Promise<T> {
+  private async once<T extends object>(hash: string, lane: Lane, decode: Read<T>): Promise<T> {
     const known = this.known.get(hash)?.deref() ?? this.underway.get(hash);
     if (known) return known as T | Promise<T>;
-    const fetching = this.fetch(hash, decode);
+    const fetching = this.fetch(hash, lane, decode);
     this.underway.set(hash, fetching);
     const found = await fetching.finally(() => this.underway.delete(hash));
     this.known.set(hash, new WeakRef(found));
@@ -95,31 +110,34 @@ export class Loader {
     return found;
   }
 
-  private async fetch<T>(hash: string, decode: (content: Uint8Array) => T): Promise<T> {
-    const shelved = await this.shelf?.get(hash);
-    const cached = shelved && (await unpack(hash, shelved, decode).catch(() => undefined));
+  private async fetch<T>(hash: string, lane: Lane, decode: Read<T>): Promise<T> {
+    const { shelf } = this;
+    const shelved = shelf && (shelf.mayHave(hash) || !this.blobs?.isReachable()) && (await shelf.get(hash));
+    const cached = shelved && (await this.unpack(hash, shelved, decode).catch(() => undefined));
     if (cached) return cached;
-    return this.download(hash, async (stored) => {
-      const found = await unpack(hash, stored, decode);
-      this.shelf?.put(hash, stored).catch(() => undefined);
+    return this.download(hash, lane, async (stored) => {
+      const found = await this.unpack(hash, stored, decode);
+      shelf?.putSoon(hash, stored);
       return found;
     });
   }
 
-  private async download<T>(hash: string, read: (stored: Uint8Array) => Promise<T>): Promise<T> {
+  private async download<T>(hash: string, lane: Lane, read: Read<Promise<T>>): Promise<T> {
     if (!this.blobs) throw new ArtelError("unreachable", `Blob ${hash} is not cached`);
-    return this.blobs.data(hash, read);
+    return this.blobs.data(hash, lane, read);
+  }
+
+  private async unpack<T>(hash: string, stored: Uint8Array, decode: Read<T>): Promise<T> {
+    try {
+      const content = await this.decompress(stored);
+      // A page served over plain HTTP has no digest function.
+      if (globalThis.crypto.subtle && (await sha256(content)) !== hash)
+        throw new Error("its content has another hash");
+      return decode(content);
+    } catch (error) {
+      throw error instanceof ArtelError ? error : damaged(`blob ${hash} cannot be read: ${messageOf(error)}`);
+    }
   }
 }
 
-async function unpack<T>(hash: string, stored: Uint8Array, decode: (content: Uint8Array) => T): Promise<T> {
-  try {
-    const content = decompress(stored);
-    // A page served over plain HTTP has no digest function.
-    if (globalThis.crypto.subtle && (await sha256(content)) !== hash)
-      throw new Error("its content has another hash");
-    return decode(content);
-  } catch (error) {
-    throw error instanceof ArtelError ? error : damaged(`blob ${hash} cannot be read: ${messageOf(error)}`);
-  }
-}
+type Read<T> = (bytes: Uint8Array) => T;

@@ -2,10 +2,11 @@ import { bytesOf, pageOfRow, rowsOf } from "../document/manifest.js";
 import { Entries, type Entry, Manifest, type Mark, type PartitionRef } from "../gen/artel/storage.js";
 import { toHex } from "../hex.js";
 import type { Profile } from "../net/http.js";
-import type { Loader, Shelf } from "../net/loader.js";
+import type { Loader } from "../net/loader.js";
 import type { Recorder } from "../sync/client.js";
 import { Replica, START } from "../sync/replica.js";
 import type { ObjectId } from "../types.js";
+import { StoredShelf } from "./shelf.js";
 import { below, type Database, type FileRecord, type Writing } from "./database.js";
 
 /** Past these, the files that were used longest ago go, unless they have unsaved edits. */
@@ -49,7 +50,8 @@ export interface CacheUpdate {
  * A checkpoint of the file, the parts of it that have been loaded, and the saved entries since.
  * Every tab that has the file open adds to it.
  */
-export class Cache implements Recorder, Shelf {
+export class Cache implements Recorder {
+  readonly shelf: StoredShelf;
   onFailure: (error: unknown) => void = () => undefined;
   private next: NewCheckpoint | undefined;
   /** The entries after `base`, so that this tab can go on from wherever another has left the cache. */
@@ -61,7 +63,9 @@ export class Cache implements Recorder, Shelf {
   constructor(
     private readonly database: Database,
     private readonly file: string,
-  ) {}
+  ) {
+    this.shelf = new StoredShelf(database, file, (error) => this.onFailure(error));
+  }
 
   /** With the page objects, and none of their content. */
   async load(loader: Loader): Promise<Cached | undefined> {
@@ -70,6 +74,7 @@ export class Cache implements Recorder, Shelf {
       reading.objectStore("files").get(this.file),
       reading.objectStore("entries").getAll(below(this.file)),
       reading.done,
+      this.shelf.list(),
     ]);
     if (!record) return undefined;
     const manifest = Manifest.decode(record.checkpoint);
@@ -86,22 +91,6 @@ export class Cache implements Recorder, Shelf {
     }
     this.savedSeq = this.offeredSeq = replica.mark.seq;
     return { profile: record.profile, replica, savedBatches };
-  }
-
-  async get(hash: string): Promise<Uint8Array | undefined> {
-    return this.database
-      .get()
-      .then((db) => db.get("chunks", [this.file, hash]))
-      .catch(() => undefined);
-  }
-
-  async put(hash: string, stored: Uint8Array): Promise<void> {
-    const put = async (writing: Writing): Promise<unknown> =>
-      writing.objectStore("chunks").put(stored, [this.file, hash]);
-    await this.database.write(["chunks"], put).catch((error: unknown) => {
-      this.onFailure(error);
-      throw error;
-    });
   }
 
   reloaded(manifest: Manifest, entries: readonly Entry[]): void {
@@ -141,7 +130,7 @@ export class Cache implements Recorder, Shelf {
     const { next } = this;
     const record = await (await this.database.get()).get("files", this.file);
     const old = record && Manifest.decode(record.checkpoint);
-    const shelved = await this.shelved();
+    const shelved = await this.shelf.list();
     const chunksOf = async (row: PartitionRef): Promise<string[]> =>
       (await loader.index(toHex(row.index))).chunks.map(({ hash }) => toHex(hash));
     for (const row of next?.manifest.partitions ?? []) {
@@ -156,9 +145,11 @@ export class Cache implements Recorder, Shelf {
       // An unchanged chunk is on the shelf if it ever was needed.
       const unchanged = new Set(before && !isWhole ? await chunksOf(before) : []);
       for (const hash of [toHex(row.index), ...(await chunksOf(row))]) {
-        if (!shelved.has(hash) && !unchanged.has(hash) && !(await this.get(hash))) await loader.shelve(hash);
+        if (!shelved.has(hash) && !unchanged.has(hash) && !(await this.shelf.get(hash))) await loader.shelve(hash);
       }
     }
+    // The copy that this one replaces would open offline.
+    if (record) await this.shelf.flush();
     if (next) next.filled = true;
   }
 
@@ -201,7 +192,7 @@ export class Cache implements Recorder, Shelf {
   /** Drops what a new checkpoint has made needless, and the files that no longer fit. */
   async tidy(loader: Loader): Promise<void> {
     const db = await this.database.get();
-    const needless = await this.shelved();
+    const needless = await this.shelf.list();
     const records = (await db.getAll("files")).sort((a, b) => b.usedAt - a.usedAt);
     const own = records.find(({ file }) => file === this.file);
     for (const { index } of own ? Manifest.decode(own.checkpoint).partitions : []) {
@@ -223,7 +214,10 @@ export class Cache implements Recorder, Shelf {
   }
 
   forget(file = this.file): Promise<void> {
-    if (file === this.file) this.next = undefined;
+    if (file === this.file) {
+      this.next = undefined;
+      this.shelf.dropWaiting();
+    }
     return this.database.write(["files", "chunks", "entries"], async (writing) => {
       await writing.objectStore("files").delete(file);
       await writing.objectStore("chunks").delete(below(file));
@@ -233,11 +227,6 @@ export class Cache implements Recorder, Shelf {
 
   private get lastSaved(): number {
     return Math.min(this.savedSeq, this.base.seq + this.log.length);
-  }
-
-  private async shelved(): Promise<Set<string>> {
-    const keys = await (await this.database.get()).getAllKeys("chunks", below(this.file));
-    return new Set(keys.map(([, hash]) => hash));
   }
 
   private trimLog(throughSeq: number): void {

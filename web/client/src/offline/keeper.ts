@@ -128,7 +128,10 @@ export class Keeper implements AssetStore {
 
   async close(): Promise<void> {
     clearInterval(this.ticker);
-    await within(WRITE_WAIT_MS, undefined, async () => this.filling).catch(() => undefined);
+    await within(WRITE_WAIT_MS, undefined, async () => {
+      await this.filling;
+      await this.storage.cache.shelf.flush();
+    }).catch(() => undefined);
     await this.writeInTime();
     globalThis.removeEventListener?.("pagehide", this.onPageHide);
     this.closed = true;

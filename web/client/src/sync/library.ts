@@ -1,6 +1,7 @@
 import type { DecodedChunk } from "../document/chunk.js";
 import { Document } from "../document/document.js";
-import { includesAny, pageOfRow } from "../document/manifest.js";
+import { writeId } from "../document/id.js";
+import { chunksDefining, pageOfRow } from "../document/manifest.js";
 import type { Effect } from "../document/operation.js";
 import { addReferences } from "../document/reference.js";
 import type { PartitionIndex, PartitionRef } from "../gen/artel/storage.js";
@@ -104,12 +105,11 @@ export class Library {
     const indexes = rows
       .map((row) => toHex(row.index))
       .filter((hash) => !blobs.indexes.has(hash) && !without.has(hash));
+    const ids = [...sought].map(writeId);
     const hashes = rows.flatMap((row) => {
       const isWhole = this.wantsAll || this.wholePages.has(pageOfRow(row) ?? "");
-      const chunks = blobs.indexes.get(toHex(row.index))?.chunks ?? [];
-      return chunks
-        .filter((chunk) => isWhole || includesAny(chunk.definitions, sought))
-        .map(({ hash }) => toHex(hash));
+      const index = blobs.indexes.get(toHex(row.index));
+      return (index ? (isWhole ? index.chunks : chunksDefining(index, ids)) : []).map(({ hash }) => toHex(hash));
     });
     const chunks = hashes.filter((hash) => !blobs.chunks.has(hash) && !without.has(hash));
     if (indexes.length + chunks.length === 0) this.assemble(hashes, blobs, sought);

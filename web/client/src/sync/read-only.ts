@@ -20,8 +20,8 @@ export class ReadOnlyLayers implements Tree {
 
   children(parent: ObjectId): readonly ObjectId[] {
     const editable = this.editable().children(parent);
+    if (this.layers.every((layer) => layer.children(parent).length === 0)) return editable;
     const others = this.layers.flatMap((layer) => layer.children(parent));
-    if (others.length === 0) return editable;
     const nodes = [...new Set([...editable, ...others])].flatMap((id) => this.get(id) ?? []);
     const children = nodes.filter((node) => node.parent === parent);
     // What was put on an absent page may tie with what is there, until the page has loaded.

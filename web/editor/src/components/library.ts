@@ -16,18 +16,33 @@ const DELETED_COMPONENTS = "0:4294967295";
 const MOST_AT_ONCE = 500;
 const LISTING = new Set<unknown>(["component", "componentSet", "page", "style"]);
 
+type Kind = "component" | "style";
+
 /** Walks the file once, and then follows its changes. */
 class Catalogue {
-  /** `ids` is replaced whenever a list of components or styles might read differently. */
-  readonly store = createStore<{ ids: readonly string[]; complete: boolean }>(() => ({
-    ids: [],
+  /** The lists are replaced whenever they might read differently. */
+  readonly store = createStore<Record<Kind, readonly string[]> & { complete: boolean }>(() => ({
+    component: [],
+    style: [],
     complete: false,
   }));
-  readonly #found = new Set<string>();
+  readonly #found = { component: new Set<string>(), style: new Set<string>() };
   readonly #file: ArtelFile;
 
-  constructor(file: ArtelFile) {
+  constructor(file: ArtelFile, page: string) {
     this.#file = file;
+    // A page that is arriving has better use for the time.
+    void file.loadPage(page).finally(() => this.#start()).catch(() => undefined);
+  }
+
+  note(ids: readonly string[]): void {
+    let differs = false;
+    for (const id of ids) differs = this.#check(id) || differs;
+    if (differs) this.#publish();
+  }
+
+  #start(): void {
+    const file = this.#file;
     void survey(file, [ROOT], (id) => this.#check(id)).then(() => {
       this.#publish();
       this.store.setState({ complete: true });
@@ -39,29 +54,23 @@ class Catalogue {
     });
   }
 
-  note(ids: readonly string[]): void {
-    let differs = false;
-    for (const id of ids) differs = this.#check(id) || differs;
-    if (differs) this.#publish();
-  }
-
   #publish(): void {
-    this.store.setState({ ids: [...this.#found] });
+    this.store.setState({ component: [...this.#found.component], style: [...this.#found.style] });
   }
 
   /** Whether this object has a bearing on the lists. */
   #check(id: string): boolean {
     const type = this.#file.get(id)?.props.type;
-    if (type === "component" || type === "style") this.#found.add(id);
-    else if (this.#found.delete(id)) return true;
+    if (type === "component" || type === "style") this.#found[type].add(id);
+    else if (this.#found.component.delete(id) || this.#found.style.delete(id)) return true;
     return LISTING.has(type);
   }
 }
 
 const catalogues = new WeakMap<ArtelFile, Catalogue>();
 
-function catalogueOf(file: ArtelFile): Catalogue {
-  const catalogue = catalogues.get(file) ?? new Catalogue(file);
+function catalogueOf({ file, state }: Editor): Catalogue {
+  const catalogue = catalogues.get(file) ?? new Catalogue(file, state.page);
   catalogues.set(file, catalogue);
   return catalogue;
 }
@@ -95,21 +104,18 @@ const NONE: readonly string[] = [];
 
 /** All the file's components, or all its styles. Unless `everywhere`, nothing is downloaded for them. */
 export function useDefinitions(
-  type: "component" | "style",
+  type: Kind,
   everywhere = true,
 ): Loading & { layers: readonly Layer[] } {
   const editor = useEditor();
   const { elsewhere, ...loading } = useLibrary(everywhere);
-  const catalogue = catalogueOf(editor.file);
+  const catalogue = catalogueOf(editor);
   useEffect(() => {
     // Those whose parent is unknown cannot be reached by walking the file.
     catalogue.note(elsewhere);
   }, [catalogue, elsewhere]);
-  const { ids, complete } = useStore(catalogue.store);
-  const layers = useMemo(
-    () => editor.model.layers(ids).filter((layer) => layer.type === type),
-    [editor, ids, type],
-  );
+  const { [type]: ids, complete } = useStore(catalogue.store);
+  const layers = useMemo(() => editor.model.layers(ids), [editor, ids]);
   return { ...loading, loading: loading.loading || !complete, layers };
 }
 

@@ -221,7 +221,7 @@ export class Editor {
         this.update({ progress });
         this.#fitOnce();
       };
-      await this.file.loadPage(page, { onProgress });
+      await this.file.loadPage(page, { onProgress, components: false });
       if (this.state.page !== page) return;
       this.update({ loaded: true });
       this.#fitOnce();

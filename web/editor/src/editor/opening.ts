@@ -1,4 +1,5 @@
 import { type ArtelFile, openFile } from "@artel/client";
+import { decompress } from "./zstd";
 
 interface Opening {
   readonly id: string;
@@ -26,5 +27,5 @@ export function startOpening(id: string): Opening {
   started?.file.then((file) => file.close()).catch(() => undefined);
   const leaving = new AbortController();
   const page = new URLSearchParams(location.search).get("page") ?? undefined;
-  return { id, leaving, file: openFile({ file: id, page, signal: leaving.signal }) };
+  return { id, leaving, file: openFile({ file: id, page, decompress, signal: leaving.signal }) };
 }

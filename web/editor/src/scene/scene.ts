@@ -165,6 +165,14 @@ export class Scene {
     this.#request();
   };
 
+  /** Those in view are fetched while the page arrives, and the rest after it. */
+  #askForComponents({ lacking, root }: Tree): void {
+    const ids = [...lacking].filter((id) => /^\d+:\d+$/.test(id));
+    lacking.clear();
+    if (ids.length > 0 && !this.#file.isLoaded(root.layer.id))
+      this.#file.loadComponents(ids).catch(() => undefined);
+  }
+
   #request(): void {
     if (this.#stop.signal.aborted) return;
     this.#frame ||= requestAnimationFrame(this.#draw);
@@ -194,6 +202,7 @@ export class Scene {
     builder.awaitsComponents = this.#whole === undefined;
     builder.concealed = this.#concealed;
     const built = builder.build(view, surface.view.a, performance.now() + budget * BUILDING);
+    this.#askForComponents(tree);
     this.#stage.layOut();
     this.#edited = false;
     this.#unbuiltSince = built ? undefined : (this.#unbuiltSince ?? start);

@@ -32,6 +32,8 @@ export class Tree {
   readonly isSmall: boolean;
   /** Objects have arrived in bulk, and `relist` has yet to find them. */
   isBehind = false;
+  /** Components that instances were found to need. The scene takes them out. */
+  readonly lacking = new Set<string>();
   readonly #file: ArtelFile;
   readonly #model: Model;
   readonly #items = new Map<string, Item>();
@@ -65,6 +67,7 @@ export class Tree {
       derived = deriveInstance(this.#model, item.layer, sources);
       for (const source of sources) this.#instances.add(item, source);
       item.broken = derived.broken;
+      for (const source of sources) if (!this.#file.get(source)) this.lacking.add(source);
     }
     if (derived) {
       item.children = derived.children.map((child) => new Item(child.layer, item, child));

@@ -34,13 +34,11 @@ async function connect(folder: string): Promise<{ file: ArtelFile; socket: WebSo
   return { file, ...(await heard.promise) };
 }
 
-/** As the owner makes it: an effect for each set. */
-function entryOf(pages: Page[], move: Move, index: number): Uint8Array {
-  const partition = { page: writeId(pages[move.page]?.[0]?.id ?? ""), shared: false };
-  const effects = (["x", "y"] as const).map((key): Effect => {
-    const value = { place: undefined, props: writeProps([[key, move[key]]]) };
-    return { partition, id: writeId(move.id), kind: { $case: "update", value } };
-  });
+/** As the owner makes it: one effect for the two sets. */
+function entryOf(pages: Page[], { page, id, x, y }: Move, index: number): Uint8Array {
+  const partition = { page: writeId(pages[page]?.[0]?.id ?? ""), shared: false };
+  const value = { place: undefined, props: writeProps(Object.entries({ x, y })) };
+  const effects: Effect[] = [{ partition, id: writeId(id), kind: { $case: "update", value } }];
   const entry = {
     version: FORMAT_VERSION,
     lock: 0,
