@@ -1,7 +1,9 @@
 //! Repository chores, the same on a laptop and in CI.
 
+mod bench;
 mod dist;
 mod measure;
+mod release;
 mod services;
 mod shell;
 mod test;
@@ -28,6 +30,10 @@ enum Task {
     Lint,
     /// Make the release archive and the SDK's tarball, in target/dist
     Dist,
+    /// Keep what this version stores and sends in releases/, for later versions' tests
+    Record,
+    /// Measure Artel beside its peers
+    Bench(bench::Options),
     /// Measure large files and full rooms on the release build
     Measure(measure::Options),
     /// Run the simulator
@@ -44,7 +50,9 @@ fn main() -> anyhow::Result<()> {
         Task::Test { cluster, .. } => test::test(cluster),
         Task::Cluster => services::try_cluster(),
         Task::Measure(options) => measure::measure(options),
+        Task::Bench(options) => bench::bench(options),
         Task::Dist => dist::dist(),
+        Task::Record => release::record(),
         Task::Lint => test::lint(),
         Task::Simulate { arguments } => run(cargo(test::SIMULATE).args(arguments)),
     }

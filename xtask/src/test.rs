@@ -3,7 +3,8 @@ use std::process::Command;
 use anyhow::Result;
 
 use crate::{
-    services,
+    bench::install_peers,
+    release, services,
     shell::{cargo, git, npm, require, root, run, target},
 };
 
@@ -27,6 +28,9 @@ pub fn lint() -> Result<()> {
     run(&mut cargo("clippy --locked --manifest-path fuzz/Cargo.toml -- --deny warnings"))?;
     run(&mut npm("run lint"))?;
     run(&mut npm("run typecheck"))?;
+    release::check_schema()?;
+    install_peers()?;
+    run(&mut npm("run typecheck --prefix peers"))?;
     run(&mut npm("run generate --workspace client"))?;
     run(&mut git("diff --exit-code --stat -- web/client/src/gen"))
 }
@@ -66,13 +70,17 @@ pub fn long_cluster_tests() -> Result<()> {
     run(tests.env("ARTEL_SERVICES", services::install()?).env("ARTEL_LONG", target().join("release/artel")))
 }
 
-fn build_web() -> Result<()> {
-    run(&mut npm("ci --no-audit --no-fund"))?;
+pub fn install_web() -> Result<()> {
+    run(&mut npm("ci --no-audit --no-fund"))
+}
+
+pub fn build_web() -> Result<()> {
+    install_web()?;
     run(&mut npm("run build"))
 }
 
 /// Keeps the server's build script from building the editor again.
-fn with_editor(mut command: Command) -> Command {
+pub fn with_editor(mut command: Command) -> Command {
     command.env("ARTEL_EDITOR_DIST", root().join("web/editor/dist"));
     command
 }

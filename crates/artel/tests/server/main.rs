@@ -21,6 +21,7 @@ mod mail;
 mod matrix;
 mod media;
 mod pressure;
+mod releases;
 mod retention;
 mod revocation;
 mod socket_limits;
