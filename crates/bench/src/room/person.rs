@@ -26,7 +26,7 @@ use crate::{
 const CURSOR_MS: u64 = 100;
 const DRAG_MS: u64 = 50;
 
-/// As many as the gateway sends at full rate.
+/// The gateway sends a few more than these at full rate.
 const NEAREST: usize = 50;
 const RANKING_MS: u64 = 500;
 
@@ -174,10 +174,16 @@ impl Viewer {
 
     /// It stands for every update since the one that came before it.
     fn see_cursor(&mut self, other: usize, cursor: [f64; 2], through_ms: u64, now: Instant) {
-        let Some(distance) = self.distance_in_view(cursor) else { return };
-        let first = self.cursors[other].map_or(offset_ms(other), |last| stamp(last) + CURSOR_MS);
+        let last = self.cursors[other];
+        let first = last.map_or(offset_ms(other), |last| stamp(last) + CURSOR_MS);
         for ms in (first..=through_ms).step_by(CURSOR_MS as usize) {
-            if self.script.measured.contains(&ms) {
+            // An update is near or far by where the cursor was then.
+            let still_to_go = (through_ms - ms) as f64 / (through_ms - first + CURSOR_MS) as f64;
+            let from = last.unwrap_or(cursor);
+            let then = [0, 1].map(|axis| cursor[axis] + (from[axis] - cursor[axis]) * still_to_go);
+            if let Some(distance) = self.distance_in_view(then)
+                && self.script.measured.contains(&ms)
+            {
                 self.seen.cursors_in_view.record(now - self.script.at(ms));
                 if distance <= self.near {
                     self.seen.nearest_cursors.record(now - self.script.at(ms));

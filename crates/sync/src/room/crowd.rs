@@ -111,7 +111,9 @@ impl Crowd {
     fn choose_near(&mut self, most_near: usize, now_ms: u64) {
         let spots: Vec<Spot> =
             self.roster.iter().map(|(session, _, state)| Spot::of(session, state)).collect();
-        self.near = spots.iter().map(|viewer| (viewer.session, viewer.nearest(&spots, most_near))).collect();
+        // A fifth more, for those who are about to be among the nearest.
+        let most = most_near + most_near / 5;
+        self.near = spots.iter().map(|viewer| (viewer.session, viewer.nearest(&spots, most))).collect();
         self.next_choice_at = now_ms + (spots.len() as u64).pow(2) / PAIRS_PER_MS;
     }
 }

@@ -28,7 +28,7 @@ pub struct RoomConfig {
     pub batches_per_second: u32,
     /// A socket is not read while the owner has this much of its batches still to take in.
     pub credit_bytes: u64,
-    /// The most people whose presence a viewer gets at full rate.
+    /// Among more people than this, a viewer gets only about so many at full rate.
     pub crowd: usize,
 }
 

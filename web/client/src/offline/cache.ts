@@ -6,8 +6,8 @@ import type { Loader } from "../net/loader.js";
 import type { Recorder } from "../sync/client.js";
 import { Replica, START } from "../sync/replica.js";
 import type { ObjectId } from "../types.js";
-import { StoredShelf } from "./shelf.js";
 import { below, type Database, type FileRecord, type Writing } from "./database.js";
+import { StoredShelf } from "./shelf.js";
 
 /** Past these, the files that were used longest ago go, unless they have unsaved edits. */
 const MOST_FILES = 100;
@@ -145,7 +145,8 @@ export class Cache implements Recorder {
       // An unchanged chunk is on the shelf if it ever was needed.
       const unchanged = new Set(before && !isWhole ? await chunksOf(before) : []);
       for (const hash of [toHex(row.index), ...(await chunksOf(row))]) {
-        if (!shelved.has(hash) && !unchanged.has(hash) && !(await this.shelf.get(hash))) await loader.shelve(hash);
+        if (!shelved.has(hash) && !unchanged.has(hash) && !(await this.shelf.get(hash)))
+          await loader.shelve(hash);
       }
     }
     // The copy that this one replaces would open offline.

@@ -83,7 +83,9 @@ export class StoredShelf implements Shelf {
 
   private write(blobs: readonly [string, Uint8Array][]): Promise<void> {
     const written = this.database.write(["chunks"], (writing) =>
-      Promise.all(blobs.map(([hash, stored]) => writing.objectStore("chunks").put(stored, [this.file, hash]))),
+      Promise.all(
+        blobs.map(([hash, stored]) => writing.objectStore("chunks").put(stored, [this.file, hash])),
+      ),
     );
     written.catch(this.onFailure);
     return written;

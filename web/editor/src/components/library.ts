@@ -32,7 +32,10 @@ class Catalogue {
   constructor(file: ArtelFile, page: string) {
     this.#file = file;
     // A page that is arriving has better use for the time.
-    void file.loadPage(page).finally(() => this.#start()).catch(() => undefined);
+    void file
+      .loadPage(page)
+      .finally(() => this.#start())
+      .catch(() => undefined);
   }
 
   note(ids: readonly string[]): void {
@@ -103,10 +106,7 @@ function useLibrary(wanted: boolean): Loading & { elsewhere: readonly string[] }
 const NONE: readonly string[] = [];
 
 /** All the file's components, or all its styles. Unless `everywhere`, nothing is downloaded for them. */
-export function useDefinitions(
-  type: Kind,
-  everywhere = true,
-): Loading & { layers: readonly Layer[] } {
+export function useDefinitions(type: Kind, everywhere = true): Loading & { layers: readonly Layer[] } {
   const editor = useEditor();
   const { elsewhere, ...loading } = useLibrary(everywhere);
   const catalogue = catalogueOf(editor);
