@@ -4,15 +4,21 @@ use std::ops::Range;
 
 use artel_store::{Blobs, Shelf};
 use axum::{
-    body::Body,
-    http::{HeaderMap, StatusCode, header},
+    body::{Body, Bytes},
+    http::{HeaderMap, HeaderName, StatusCode, header},
     response::{AppendHeaders, IntoResponse, Response},
 };
-use futures_util::{StreamExt, stream};
+use futures_util::{Stream, StreamExt, stream};
 
 use crate::problem::{Problem, Result};
 
 const PIECE_BYTES: u64 = 512 << 10;
+
+const SHARED_HEADERS: [(HeaderName, &str); 2] = [
+    (header::CACHE_CONTROL, "public, max-age=31536000, immutable"),
+    // These are users' bytes, and may be served from the editor's origin.
+    (header::CONTENT_SECURITY_POLICY, "default-src 'none'; sandbox"),
+];
 
 #[derive(Clone)]
 pub struct Download {
@@ -65,15 +71,33 @@ impl Download {
             (header::CONTENT_LENGTH, &(end - start).to_string()),
             (header::ETAG, &format!("\"{}\"", self.name)),
             (header::ACCEPT_RANGES, "bytes"),
-            (header::CACHE_CONTROL, "public, max-age=31536000, immutable"),
-            // These are users' bytes, and may be served from the editor's origin.
-            (header::CONTENT_SECURITY_POLICY, "default-src 'none'; sandbox"),
         ];
-        let pieces = stream::iter((start..end).step_by(PIECE_BYTES as usize)).then(move |at| {
+        Ok((status, headers, SHARED_HEADERS, AppendHeaders(part), Body::from_stream(self.pieces(start..end)))
+            .into_response())
+    }
+
+    /// Each blob follows its length, in four bytes with the highest first.
+    pub fn respond_bundled(blobs: Vec<Download>) -> Response {
+        let length: u64 = blobs.iter().map(|blob| 4 + blob.size).sum();
+        let headers = [
+            (header::CONTENT_TYPE, "application/octet-stream"),
+            (header::CONTENT_LENGTH, &length.to_string()),
+        ];
+        let pieces = stream::iter(blobs).flat_map(|blob @ Download { size, .. }| {
+            stream::iter([Ok(Bytes::copy_from_slice(&(size as u32).to_be_bytes()))])
+                .chain(blob.pieces(0..size))
+        });
+        (headers, SHARED_HEADERS, Body::from_stream(pieces)).into_response()
+    }
+
+    fn pieces(
+        self,
+        Range { start, end }: Range<u64>,
+    ) -> impl Stream<Item = std::result::Result<Bytes, artel_store::Error>> {
+        stream::iter((start..end).step_by(PIECE_BYTES as usize)).then(move |at| {
             let Download { blobs, folder, shelf, name, .. } = self.clone();
             async move { blobs.part(&folder, shelf, &name, at..end.min(at + PIECE_BYTES)).await }
-        });
-        Ok((status, headers, AppendHeaders(part), Body::from_stream(pieces)).into_response())
+        })
     }
 }
 

@@ -8,6 +8,7 @@ use axum::{
     http::{HeaderMap, StatusCode, request::Parts},
     response::Response,
 };
+use futures_util::future::try_join_all;
 use serde::{Deserialize, Serialize};
 use utoipa::{IntoParams, ToSchema};
 use utoipa_axum::{router::OpenApiRouter, routes};
@@ -25,11 +26,13 @@ use crate::{
 
 /// The sizes in which images are served. They are few, so that each is made once and cached.
 const EDGES: [u32; 3] = [128, 512, 2048];
+const MOST_BUNDLED: usize = 16;
 
 pub fn routes() -> OpenApiRouter<App> {
     OpenApiRouter::new()
         .routes(routes!(check_signature))
         .routes(routes!(get_data))
+        .routes(routes!(get_bundle))
         .routes(routes!(get_asset))
         .routes(routes!(get_smaller_asset))
         .routes(routes!(get_font))
@@ -55,6 +58,8 @@ struct Signed {
     hash: String,
     #[serde(default)]
     edge: String,
+    #[serde(default)]
+    hashes: String,
 }
 
 impl FromRequestParts<App> for Signed {
@@ -99,6 +104,20 @@ async fn check_signature(_: Signed) -> Done {
     responses((status = OK, body = inline(Binary), content_type = "application/zstd")))]
 async fn get_data(State(app): State<App>, signed: Signed, headers: HeaderMap) -> Result<Response> {
     find(&app, &signed.file, Shelf::Data, signed.hash()?).await?.respond(&headers).await
+}
+
+/// Up to 16 chunks or indexes, whose hashes are joined by dots. Each follows its length, in four bytes with the
+/// highest first.
+#[utoipa::path(get, path = "/files/{id}/blobs/data/bundle/{hashes}", security(()), params(Signature),
+    responses((status = OK, body = inline(Binary), content_type = "application/octet-stream")))]
+async fn get_bundle(State(app): State<App>, signed: Signed) -> Result<Response> {
+    let hashes = signed.hashes.split('.').map(|hash| hash.parse().map_err(Problem::malformed));
+    let hashes = hashes.collect::<Result<Vec<Hash>>>()?;
+    if hashes.len() > MOST_BUNDLED {
+        return Err(Problem::malformed(format!("a bundle holds at most {MOST_BUNDLED} blobs")));
+    }
+    let blobs = hashes.into_iter().map(|hash| find(&app, &signed.file, Shelf::Data, hash));
+    Ok(Download::respond_bundled(try_join_all(blobs).await?))
 }
 
 /// An image or video as it came, with the type that its bytes show. It takes a `Range` header.

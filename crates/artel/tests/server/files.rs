@@ -191,6 +191,30 @@ async fn opening_names_the_first_pages_blobs_when_asked() {
 }
 
 #[tokio::test]
+async fn a_bundle_holds_its_blobs_in_the_order_asked_for() {
+    let server = Server::start(&[]).await;
+    let admin = &server.admin;
+    let file = admin.upload("/imports", std::fs::read(crate::harness::CARD_FIG).unwrap()).await.id();
+    let opened = admin.post(&format!("/files/{file}/open"), json!({"prefetch": ""})).await.ok();
+    let [first, second] = [0, 1].map(|index| text(&opened["prefetch"]["chunks"][index]));
+    let hashes = [&*second, &first, &second];
+    let expected = hashes.map(|hash| {
+        let stored = std::fs::read(server.data().join(format!("blobs/{file}/data/{hash}"))).unwrap();
+        [&(stored.len() as u32).to_be_bytes()[..], &stored].concat()
+    });
+    let signature = text(&opened["signature"]);
+    let path = format!("/files/{file}/blobs/data/bundle/{}?signature={signature}", hashes.join("."));
+    let reply = admin.request(Method::GET, &path).send().await.unwrap();
+    assert_eq!(reply.bytes().await.unwrap(), expected.concat());
+
+    let bundle =
+        async |hashes: &[&str]| admin.blob(&opened, &format!("data/bundle/{}", hashes.join("."))).await;
+    bundle(&[&first, &"0".repeat(64)]).await.fails(404, "not-found");
+    assert_eq!(bundle(&[&first, "x"]).await.status, 400);
+    assert_eq!([bundle(&[&*first; 16]).await.status, bundle(&[&*first; 17]).await.status], [200, 400]);
+}
+
+#[tokio::test]
 async fn the_sdk_is_typed_from_the_document_that_is_served() {
     let served = Server::start(&[]).await.admin.get("/openapi.json").await.ok();
     let kept: serde_json::Value =

@@ -88,6 +88,7 @@ const ROUTES: &[(&str, &str, Need, u16)] = &[
     ("POST /files/{file}/changes", r#"{"operations": []}"#, File(Edit), 200),
     ("POST /files/{file}/batches", "", File(Edit), 201),
     ("GET /files/{file}/blobs/data/{chunk}?signature={signature}", "", Signature, 200),
+    ("GET /files/{file}/blobs/data/bundle/{chunk}?signature={signature}", "", Signature, 200),
     ("GET /files/{file}/blobs/assets/{image}?signature={signature}", "", Signature, 200),
     ("GET /files/{file}/blobs/assets/{image}/{edge}?signature={signature}", "", Signature, 200),
     ("GET /files/{file}/blobs/fonts/{font}?signature={signature}", "", Signature, 200),

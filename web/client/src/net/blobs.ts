@@ -1,7 +1,8 @@
 import { ArtelError, damaged, messageOf } from "../error.js";
 import { type Access, isFinal } from "./access.js";
 import { retry } from "./backoff.js";
-import { type Body, type Http, statusOf } from "./http.js";
+import { Bundler } from "./bundler.js";
+import { type Body, type Http, statusOf, type Ticket } from "./http.js";
 
 /** More than a browser runs at once, so that the link stays busy while the main thread is. */
 const PARALLEL_DOWNLOADS = 32;
@@ -14,9 +15,9 @@ export type Lane = "bulk" | "urgent";
 export class Blobs {
   /** False while a request would be in vain, or unwanted. */
   isReachable: () => boolean = () => true;
-  private readonly lanes: Record<Lane, { running: number; waiting: (() => void)[] }> = {
-    bulk: { running: 0, waiting: [] },
-    urgent: { running: 0, waiting: [] },
+  private readonly lanes: Record<Lane, { running: number; waiting: (() => void)[]; bundler: Bundler }> = {
+    bulk: { running: 0, waiting: [], bundler: new Bundler((path) => this.inTurn(path, "bulk")) },
+    urgent: { running: 0, waiting: [], bundler: new Bundler((path) => this.inTurn(path, "urgent")) },
   };
 
   constructor(
@@ -29,20 +30,33 @@ export class Blobs {
     return this.lanes.bulk.running + this.lanes.urgent.running > 0;
   }
 
-  /** Hands a chunk, an index or an entry to `read` as it is stored. A failure of either is retried. */
-  async data<T>(hash: string, lane: Lane, read: (stored: Uint8Array) => Promise<T>): Promise<T> {
-    // Node warns of a signal with over ten listeners.
-    const own = (): AbortSignal => AbortSignal.any([this.signal]);
-    return this.retrying(this.signal, async () => {
-      const { bytes } = await this.inTurn(lane, () => this.download(`data/${hash}`, own(), lane)).catch(
-        (error: unknown) => {
-          if (!(error instanceof BadAnswer)) throw error;
-          if (statusOf(error.cause) === 404) throw damaged(`blob ${hash} is missing`);
-          throw new ArtelError("unavailable", `The file cannot be loaded: ${messageOf(error.cause)}`, error);
-        },
-      );
-      return read(bytes);
-    });
+  /**
+   * Hands a chunk, an index or an entry to `read` as it is stored. A failure of either is retried.
+   * `bytes` is about its size before compression.
+   */
+  async data<T>(
+    { hash, bytes }: { hash: string; bytes: number },
+    lane: Lane,
+    read: (stored: Uint8Array) => Promise<T>,
+  ): Promise<T> {
+    const alone = (): Promise<Uint8Array> => this.inTurn(`data/${hash}`, lane);
+    const download = async (): Promise<Uint8Array> => {
+      const { blobs } = await this.ticket();
+      // A CDN's cache serves everyone only if they ask for the same things.
+      if (!blobs.startsWith("/")) return alone();
+      return this.lanes[lane].bundler.get(hash, bytes).catch((error: unknown) => {
+        // One that is missing must not fail the others.
+        if (error instanceof BadAnswer && statusOf(error.cause) === 404) return alone();
+        throw error;
+      });
+    };
+    return this.retrying(this.signal, () =>
+      download().then(read, (error: unknown) => {
+        if (!(error instanceof BadAnswer)) throw error;
+        if (statusOf(error.cause) === 404) throw damaged(`blob ${hash} is missing`);
+        throw new ArtelError("unavailable", `The file cannot be loaded: ${messageOf(error.cause)}`, error);
+      }),
+    );
   }
 
   /** It does not wait its turn, since it would hold up a page that is loading. */
@@ -63,10 +77,14 @@ export class Blobs {
     return retry(signal, attempt, again);
   }
 
-  private async download(path: string, signal: AbortSignal, lane?: Lane): Promise<Body> {
+  private async ticket(): Promise<Ticket> {
     if (!this.isReachable())
       throw new ArtelError("unreachable", "This part of the file is not available offline");
-    const ticket = await this.access.forDownload(this.signal);
+    return this.access.forDownload(this.signal);
+  }
+
+  private async download(path: string, signal: AbortSignal, lane?: Lane): Promise<Body> {
+    const ticket = await this.ticket();
     const priority = lane === "bulk" ? "low" : "auto";
     return this.http.download(this.http.blobUrl(ticket, path), signal, priority).catch((cause: unknown) => {
       if (statusOf(cause) === undefined) throw cause;
@@ -75,12 +93,13 @@ export class Blobs {
     });
   }
 
-  private async inTurn<T>(name: Lane, work: () => Promise<T>): Promise<T> {
+  private async inTurn(path: string, name: Lane): Promise<Uint8Array> {
     const lane = this.lanes[name];
     if (lane.running < PARALLEL_DOWNLOADS) lane.running++;
     else await new Promise<void>((resolve) => lane.waiting.push(resolve));
     try {
-      return await work();
+      // Node warns of a signal with over ten listeners.
+      return (await this.download(path, AbortSignal.any([this.signal]), name)).bytes;
     } finally {
       const next = lane.waiting.shift();
       if (next) next();

@@ -11,8 +11,16 @@ import { checkFormatVersion } from "../versions.js";
 import type { Blobs, Lane } from "./blobs.js";
 import type { Ticket } from "./http.js";
 
-/** How far a page's downloads run ahead of the chunk that is next in order, before compression. */
-const BYTES_AHEAD = 8 << 20;
+/** How far a page's downloads run ahead of the chunk that is next in order. They start in bursts, to be bundled. */
+const BYTES_AHEAD = { most: 12 << 20, least: 9 << 20 };
+/** The usual sizes, for when a blob's is not known. All sizes here are before compression. */
+const [SMALL, LARGE] = [64 << 10, 1 << 20];
+
+interface Wanted {
+  readonly hash: string;
+  readonly bytes: number;
+  readonly lane: Lane;
+}
 
 /** Chunks and indexes as they are stored, by hash. */
 export interface Shelf {
@@ -61,12 +69,13 @@ export class Loader {
     const ahead: { chunk: Promise<DecodedChunk>; bytes: number }[] = [];
     let bytesAhead = 0;
     for (const { hash, bytes } of list) {
-      const chunk = this.chunk(toHex(hash), "bulk");
+      const chunk = this.chunk(toHex(hash), bytes, "bulk");
       // Its failure is met when its turn comes, if that ever does.
       chunk.catch(() => undefined);
       ahead.push({ chunk, bytes });
       bytesAhead += bytes;
-      for (let next = ahead[0]; next && bytesAhead > BYTES_AHEAD; next = ahead[0]) {
+      if (bytesAhead <= BYTES_AHEAD.most) continue;
+      for (let next = ahead[0]; next && bytesAhead > BYTES_AHEAD.least; next = ahead[0]) {
         ahead.shift();
         bytesAhead -= next.bytes;
         yield next.chunk;
@@ -77,32 +86,38 @@ export class Loader {
 
   /** Whoever holds the result keeps the blobs in memory. A failure is met again when one is needed. */
   prefetch({ indexes, chunks }: NonNullable<Ticket["prefetch"]>): Promise<unknown> {
-    const blobs = [...indexes.map((hash) => this.index(hash)), ...chunks.map((hash) => this.chunk(hash))];
+    const blobs = [
+      ...indexes.map((hash) => this.index(hash)),
+      ...chunks.map((hash) => this.chunk(hash, LARGE)),
+    ];
     return Promise.allSettled(blobs);
   }
 
   index(hash: string): Promise<PartitionIndex> {
-    return this.once(hash, "urgent", decodeIndex);
+    return this.once({ hash, bytes: SMALL, lane: "urgent" }, decodeIndex);
   }
 
-  chunk(hash: string, lane: Lane = "urgent"): Promise<DecodedChunk> {
-    return this.once(hash, lane, (content) => new DecodedChunk(content));
+  chunk(hash: string, bytes: number = 2 * SMALL, lane: Lane = "urgent"): Promise<DecodedChunk> {
+    return this.once({ hash, bytes, lane }, (content) => new DecodedChunk(content));
   }
 
   entry(hash: string): Promise<Entry> {
-    return this.download(hash, "urgent", (stored) => this.unpack(hash, stored, Entry.decode));
+    return this.download({ hash, bytes: LARGE, lane: "urgent" }, (stored) =>
+      this.unpack(hash, stored, Entry.decode),
+    );
   }
 
   /** Puts a blob on the shelf for later. */
   async shelve(hash: string): Promise<void> {
     const check = (stored: Uint8Array): Promise<Uint8Array> => this.unpack(hash, stored, () => stored);
-    await this.shelf?.put(hash, await this.download(hash, "bulk", check));
+    await this.shelf?.put(hash, await this.download({ hash, bytes: LARGE, lane: "bulk" }, check));
   }
 
-  private async once<T extends object>(hash: string, lane: Lane, decode: Read<T>): Promise<T> {
+  private async once<T extends object>(wanted: Wanted, decode: Read<T>): Promise<T> {
+    const { hash } = wanted;
     const known = this.known.get(hash)?.deref() ?? this.underway.get(hash);
     if (known) return known as T | Promise<T>;
-    const fetching = this.fetch(hash, lane, decode);
+    const fetching = this.fetch(wanted, decode);
     this.underway.set(hash, fetching);
     const found = await fetching.finally(() => this.underway.delete(hash));
     this.known.set(hash, new WeakRef(found));
@@ -110,21 +125,21 @@ export class Loader {
     return found;
   }
 
-  private async fetch<T>(hash: string, lane: Lane, decode: Read<T>): Promise<T> {
-    const { shelf } = this;
+  private async fetch<T>(wanted: Wanted, decode: Read<T>): Promise<T> {
+    const [{ shelf }, { hash }] = [this, wanted];
     const shelved = shelf && (shelf.mayHave(hash) || !this.blobs?.isReachable()) && (await shelf.get(hash));
     const cached = shelved && (await this.unpack(hash, shelved, decode).catch(() => undefined));
     if (cached) return cached;
-    return this.download(hash, lane, async (stored) => {
+    return this.download(wanted, async (stored) => {
       const found = await this.unpack(hash, stored, decode);
       shelf?.putSoon(hash, stored);
       return found;
     });
   }
 
-  private async download<T>(hash: string, lane: Lane, read: Read<Promise<T>>): Promise<T> {
-    if (!this.blobs) throw new ArtelError("unreachable", `Blob ${hash} is not cached`);
-    return this.blobs.data(hash, lane, read);
+  private async download<T>(wanted: Wanted, read: Read<Promise<T>>): Promise<T> {
+    if (!this.blobs) throw new ArtelError("unreachable", `Blob ${wanted.hash} is not cached`);
+    return this.blobs.data(wanted, wanted.lane, read);
   }
 
   private async unpack<T>(hash: string, stored: Uint8Array, decode: Read<T>): Promise<T> {
