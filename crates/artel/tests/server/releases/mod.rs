@@ -64,6 +64,10 @@ fn includes(now: &Value, then: &Value) -> bool {
         (Value::Array(now), Value::Array(then)) => {
             now.len() == then.len() && now.iter().zip(then).all(|(now, then)| includes(now, then))
         }
+        // A link begins with the server's address of the day.
+        (Value::String(now), Value::String(then)) => {
+            now.rsplit("/link#").next() == then.rsplit("/link#").next()
+        }
         _ => now == then,
     }
 }
