@@ -1,5 +1,6 @@
 import { type Api, createApi, type Live, type LiveQuery, type LiveState } from "@artel/client/api";
 import { useCallback, useEffect, useEffectEvent, useRef, useState } from "react";
+import { afterFirstView } from "./editor/opening";
 
 /** As whoever is signed in. All live queries of the tab share its one stream. */
 export const api: Api = createApi();
@@ -21,16 +22,31 @@ export function useLive<T>(
   const loadNow = useEffectEvent(load);
   useEffect(() => {
     if (!query) return;
-    const started = api.live(
-      query,
-      (signal) => loadNow(signal),
-      (state) => setLatest({ query, key, state }),
-    );
-    live.current = started;
-    return () => started.stop();
+    return startSoon(() => {
+      const started = api.live(
+        query,
+        (signal) => loadNow(signal),
+        (state) => setLatest({ query, key, state }),
+      );
+      live.current = started;
+      return () => started.stop();
+    });
   }, [query, key]);
   const refresh = useCallback(async () => live.current?.refresh(), []);
   return { ...(latest && latest.query === query && latest.key === key ? latest.state : LOADING), refresh };
+}
+
+/** An effect that gives way to a file's first view. */
+export function startSoon(start: () => () => void): () => void {
+  let isWanted = true;
+  let stop: (() => void) | undefined;
+  void afterFirstView().then(() => {
+    if (isWanted) stop = start();
+  });
+  return () => {
+    isWanted = false;
+    stop?.();
+  };
 }
 
 /** The first `count` items, and whether there are more. */

@@ -1,3 +1,4 @@
+import { afterFirstView } from "./editor/opening";
 import { notify } from "./ui/Notices";
 
 const UPDATE_CHECK_MS = 60 * 60 * 1000;
@@ -5,6 +6,7 @@ const UPDATE_CHECK_MS = 60 * 60 * 1000;
 /** Keeps the app in the browser for use offline. A new version never reloads a tab by itself. */
 export async function installApp(): Promise<void> {
   if (import.meta.env.DEV) return;
+  await afterFirstView();
   try {
     const workers = navigator.serviceWorker;
     let installed = workers.controller !== null;

@@ -37,6 +37,8 @@ export class Content {
   private readonly requests = new Map<PageRequest, Deferred<void>>();
   /** Large pages of which the first chunks are shown. */
   private readonly begun = new Set<ObjectId>();
+  /** They say where the components are. Fetched before a page is known to need any, and held here for it. */
+  sharedIndexes: unknown;
   private failures = 0;
   private isBuilding = false;
 
@@ -101,6 +103,8 @@ export class Content {
     const isShown = shown?.confirmed.checkpoint === manifest;
     const isLarge = isShown && bytesOf(rowsOf(manifest, page)) > this.client.config.previewBytes;
     if (isLarge) shown.view.readOnly.add(content.document, "over");
+    if (isShown && !isLarge)
+      this.sharedIndexes = this.loader.prefetch({ indexes: shown.library.indexes(), chunks: [] });
     const list = await this.loader.chunkList(manifest, page);
     const total = bytesOf(list);
     let [count, bytes] = [0, 0];

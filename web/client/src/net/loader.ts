@@ -88,7 +88,7 @@ export class Loader {
   prefetch({ indexes, chunks }: NonNullable<Ticket["prefetch"]>): Promise<unknown> {
     const blobs = [
       ...indexes.map((hash) => this.index(hash)),
-      ...chunks.map((hash) => this.chunk(hash, LARGE)),
+      ...chunks.map((hash) => this.chunk(hash, LARGE, "bulk")),
     ];
     return Promise.allSettled(blobs);
   }

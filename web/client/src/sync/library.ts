@@ -68,6 +68,11 @@ export class Library {
     return [...this.document.ids()].filter(isDefinition);
   }
 
+  /** The hashes of those that a build needs. */
+  indexes(): string[] {
+    return this.rows().map((row) => toHex(row.index));
+  }
+
   /** Looks at the references that have come since the last call. */
   needsBuild(): boolean {
     const { references, document } = this.replica;
@@ -95,13 +100,9 @@ export class Library {
    * more, so ask `needsBuild` again.
    */
   build(blobs: LibraryBlobs, without: ReadonlySet<string>): Lacking {
-    const { checkpoint, document } = this.replica;
     const sought = this.sought ?? new Set(this.wanted);
     this.sought = sought;
-    const isAbsent = (row: PartitionRef): boolean => document.isAbsent(pageOfRow(row) ?? "");
-    const rows = checkpoint.partitions.filter(
-      (row) => row.partition?.shared && isAbsent(row) && (this.wantsAll || this.wanted.size > 0),
-    );
+    const rows = this.wantsAll || this.wanted.size > 0 ? this.rows() : [];
     const indexes = rows
       .map((row) => toHex(row.index))
       .filter((hash) => !blobs.indexes.has(hash) && !without.has(hash));
@@ -186,6 +187,13 @@ export class Library {
     if (held) return;
     this.layers.add(this.document, "under");
     this.layers.remove(old);
+  }
+
+  private rows(): PartitionRef[] {
+    const { checkpoint, document } = this.replica;
+    return checkpoint.partitions.filter(
+      (row) => row.partition?.shared && document.isAbsent(pageOfRow(row) ?? ""),
+    );
   }
 
   private tail(): Effect[] {

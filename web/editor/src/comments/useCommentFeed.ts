@@ -1,6 +1,6 @@
 import { useEffect } from "react";
 import { useSearchParams } from "wouter";
-import { api, byName } from "../api";
+import { api, byName, startSoon } from "../api";
 import { useFileState } from "../editor/context";
 import type { Editor } from "../editor/editor";
 import { notify } from "../ui/Notices";
@@ -30,20 +30,22 @@ export function useCommentFeed(editor: Editor): void {
 
   useEffect(() => {
     if (!canComment) return;
-    const members = api.live(
-      `members:${id}`,
-      (signal) => api.all("/files/{id}/members", { id, signal }),
-      ({ value = [] }) => store.setState({ people: value.map(({ user }) => user).sort(byName) }),
-    );
-    const file = api.live(
-      `file:${id}`,
-      (signal) => api.get("/files/{id}", { id, signal }),
-      ({ value }) => store.setState({ moderator: value?.canShare ?? false }),
-    );
-    return () => {
-      members.stop();
-      file.stop();
-    };
+    return startSoon(() => {
+      const members = api.live(
+        `members:${id}`,
+        (signal) => api.all("/files/{id}/members", { id, signal }),
+        ({ value = [] }) => store.setState({ people: value.map(({ user }) => user).sort(byName) }),
+      );
+      const file = api.live(
+        `file:${id}`,
+        (signal) => api.get("/files/{id}", { id, signal }),
+        ({ value }) => store.setState({ moderator: value?.canShare ?? false }),
+      );
+      return () => {
+        members.stop();
+        file.stop();
+      };
+    });
   }, [id, store, canComment]);
 
   useEffect(

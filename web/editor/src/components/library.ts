@@ -7,6 +7,7 @@ import type { Model } from "../document/model";
 import { asString } from "../document/values";
 import { useEditor } from "../editor/context";
 import type { Editor } from "../editor/editor";
+import { afterFirstView } from "../editor/opening";
 import { describeError } from "../editor/words";
 import { survey } from "./survey";
 
@@ -32,8 +33,8 @@ class Catalogue {
   constructor(file: ArtelFile, page: string) {
     this.#file = file;
     // A page that is arriving has better use for the time.
-    void file
-      .loadPage(page)
+    void afterFirstView()
+      .then(() => file.loadPage(page))
       .finally(() => this.#start())
       .catch(() => undefined);
   }

@@ -2,15 +2,19 @@ import type { ArtelFile } from "@artel/client";
 
 const SLICE_MS = 4;
 /** A tab that is always busy still gets on. */
-const LONGEST_WAIT_MS = 100;
+const LONGEST_WAIT_MS = 500;
+/** A shorter idle moment lies between two frames, which it would slow. */
+const QUIET_MS = 20;
 const BETWEEN_CLOCK_READS = 64;
 
-function idle(): Promise<unknown> {
-  return new Promise((wake) =>
-    "requestIdleCallback" in globalThis
-      ? requestIdleCallback(wake, { timeout: LONGEST_WAIT_MS })
-      : setTimeout(wake, SLICE_MS),
-  );
+async function idle(): Promise<unknown> {
+  if (!("requestIdleCallback" in globalThis)) return new Promise((wake) => setTimeout(wake, SLICE_MS));
+  for (const end = performance.now() + LONGEST_WAIT_MS; performance.now() < end; ) {
+    const moment = await new Promise<IdleDeadline>((wake) =>
+      requestIdleCallback(wake, { timeout: LONGEST_WAIT_MS }),
+    );
+    if (moment.timeRemaining() > QUIET_MS) return;
+  }
 }
 
 /** Visits these objects and all below them in idle moments, since reading every object of a large file takes many frames. */

@@ -82,6 +82,7 @@ export class Editor {
   #editing = false;
   #unfitted = true;
   #syncing = false;
+  #syncFrame = 0;
   #online = false;
 
   constructor(file: ArtelFile) {
@@ -258,6 +259,7 @@ export class Editor {
   /** Stops following the file, which stays open. */
   detach(): void {
     for (const off of this.#unsubscribe) off();
+    cancelAnimationFrame(this.#syncFrame);
   }
 
   #writeAddress(): void {
@@ -279,9 +281,16 @@ export class Editor {
     if (!following) this.zoomToFit(first, 1);
   }
 
-  /** The panels follow once for a burst of changes. */
+  /** The panels follow once for a burst of changes, and once a frame for the values that others set. */
   #changed(change: Change): void {
     this.model.invalidate(change);
+    if (change.local || this.model.structure !== this.state.structure) this.#sync();
+    else this.#syncFrame ||= requestAnimationFrame(() => this.#sync());
+  }
+
+  #sync(): void {
+    cancelAnimationFrame(this.#syncFrame);
+    this.#syncFrame = 0;
     if (this.#syncing) return;
     this.#syncing = true;
     queueMicrotask(() => {

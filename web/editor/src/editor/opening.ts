@@ -8,15 +8,35 @@ interface Opening {
   readonly leaving: AbortController;
 }
 
+/** How long the rest of the app gives way to a file's first view. */
+const HEAD_START_MS = 3000;
+
 let early: Opening | undefined;
+let endHeadStart: (() => void) | undefined;
+let headStart: Promise<void> = Promise.resolve();
+
+/** For work that would take the link or the main thread from the first view of the file in the address. */
+export function afterFirstView(): Promise<void> {
+  return headStart;
+}
+
+export function firstViewShown(): void {
+  endHeadStart?.();
+}
 
 /** Starts on the file in the address, so that its page downloads while the rest of the app loads. */
 export function openEarly(): void {
   const id = /^\/files\/(\w+)$/.exec(location.pathname)?.[1];
   early = id ? startOpening(id) : undefined;
+  if (!early) return;
+  headStart = new Promise((resolve) => {
+    endHeadStart = resolve;
+    setTimeout(resolve, HEAD_START_MS);
+  });
   // Nobody is there to hear of a failure yet, and whoever comes may have signed in since.
-  early?.file.catch(() => {
+  early.file.catch(() => {
     early = undefined;
+    endHeadStart?.();
   });
 }
 

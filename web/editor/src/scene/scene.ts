@@ -3,6 +3,7 @@ import { IDENTITY, invert, type Matrix, multiply, type Size, scaling } from "../
 import { storedId } from "../document/inner";
 import type { Model } from "../document/model";
 import { asString } from "../document/values";
+import { firstViewShown } from "../editor/opening";
 import { grown, transformed } from "./boxes";
 import { Builder, type Resources } from "./builder";
 import { Fonts } from "./fonts";
@@ -219,6 +220,7 @@ export class Scene {
     if (painted && performance.now() - start < MEASURING_MS) tree.sweep(view);
     const measuring = tree.hasUnmeasured && this.#file.isLoaded(tree.root.layer.id);
     if (!painted || tree.isBehind || measuring) this.#frame = requestAnimationFrame(this.#draw);
+    if (painted && builder.awaited === 0 && this.#file.isLoaded(tree.root.layer.id)) firstViewShown();
     // For tests and benchmarks: all that is in view has been painted, but for so many instances.
     surface.element.dataset.painted = String(painted);
     surface.element.dataset.awaited = String(builder.awaited);
