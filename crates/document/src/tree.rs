@@ -28,7 +28,8 @@ struct Node {
 
 #[derive(Debug, Clone, Default)]
 pub struct Document {
-    nodes: HashMap<Id, Node>,
+    /// Boxed, since up to half of the table is empty.
+    nodes: HashMap<Id, Box<Node>>,
     /// In sibling order. It is apart from the nodes because a parent may be in a partition that is not loaded.
     children: HashMap<Id, Vec<Id>>,
     keys: Keys,
@@ -265,7 +266,7 @@ impl Document {
             self.keys.retain_again(key);
         }
         node.props.extend(props.iter().copied());
-        self.nodes.insert(id, node);
+        self.nodes.insert(id, node.into());
         self.link(id);
         Ok(())
     }
@@ -274,16 +275,16 @@ impl Document {
         self.unlink(id);
         self.absent.remove(&id);
         if let Some(node) = self.nodes.remove(&id) {
-            self.release(node);
+            self.release(*node);
         }
     }
 
     /// Removes whole pages' partitions, and returns their objects' ids.
     pub(crate) fn remove_where(&mut self, doomed: impl Fn(Partition) -> bool) -> Vec<Id> {
         let removed: Vec<_> = self.nodes.extract_if(|_, node| doomed(node.partition)).collect();
-        let release = |(id, node): (Id, Node)| {
+        let release = |(id, node): (Id, Box<Node>)| {
             self.children.remove(&node.parent);
-            self.release(node);
+            self.release(*node);
             id
         };
         let ids = removed.into_iter().map(release).collect();

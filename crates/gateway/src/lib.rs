@@ -19,7 +19,7 @@ use tokio_util::{sync::CancellationToken, task::TaskTracker};
 use crate::rooms::Rooms;
 
 /// The library's default of 128 KiB would be most of an idle socket's memory.
-const READ_BUFFER_BYTES: usize = 1 << 10;
+const READ_BUFFER_BYTES: usize = 512;
 const WRITE_BUFFER_BYTES: usize = 16 << 10;
 
 const DRAIN_STEPS: u64 = 20;

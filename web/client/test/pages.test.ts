@@ -140,11 +140,21 @@ test("a very large page can be read from its first chunks on", async () => {
     return chunk.call(this, hash);
   });
   const a = await room.open();
-  expect([a.isLoaded(pageOf(a)), a.children(pageOf(a)).length >= 4]).toEqual([false, true]);
+  expect([a.isLoaded(pageOf(a)), a.children(pageOf(a)).length >= 1]).toEqual([false, true]);
   last.resolve();
   await expect.poll(() => a.isLoaded(pageOf(a))).toBe(true);
   room.checkMirror(a);
   expect(a.children(pageOf(a))).toHaveLength(6);
+});
+
+test("a large page can be edited before its components have come, and they come all the same", async () => {
+  const { room, library, far, label, icon } = await design();
+  const a = await room.open(undefined, { page: far });
+  configure({ previewBytes: 0 });
+  await a.loadPage(pageOf(a), { components: false });
+  expect([a.isLoaded(pageOf(a)), a.get(label)]).toEqual([true, undefined]);
+  await a.loadPage(pageOf(a));
+  expect([a.get(label)?.props.component, a.isLoaded(library)]).toEqual([icon, false]);
 });
 
 test("a version is the file as it was, for reading only", async () => {

@@ -2,6 +2,7 @@
 import { execFile } from "node:child_process";
 import { mkdir } from "node:fs/promises";
 import { join } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
 import { parseArgs, promisify } from "node:util";
 import { chromium, type Page } from "playwright-core";
 import { LAUNCH, VIEWPORT } from "../harness/browser";
@@ -67,12 +68,27 @@ async function generated({ name, flags }: Generated): Promise<string> {
   return JSON.parse((await promisify(execFile)(process.env.ARTEL_BIN ?? "", command, { env })).stdout).id;
 }
 
+/** A file that has just been made is indexed for search, which takes one of the cores. */
+async function untilServerRests(): Promise<void> {
+  for (let [tries, before] = [0, -1]; tries < 100; tries++) {
+    const reply = await fetch(`${server.url}/metrics`, {
+      headers: { authorization: `Bearer ${server.key}` },
+    });
+    const seconds = Number(/cpu_seconds_total ([\d.]+)/.exec(await reply.text())?.[1]);
+    if (seconds - before < 0.1) return;
+    before = seconds;
+    await sleep(3000);
+  }
+  throw new Error("The server does not come to rest");
+}
+
 /** A new account, a newly started server and a new browser, with the slow link between them. */
 async function cold<T>(file: string, use: (page: Page, url: string, key: string) => Promise<T>): Promise<T> {
   const email = `${crypto.randomUUID()}@example.com`;
   const { id } = await server.api<{ id: string }>("POST", "/users", { name: "Ada", email });
   const { key } = await server.api<{ key: string }>("POST", `/users/${id}/keys`, { name: "Benchmark" });
   await server.api("PUT", `/files/${file}/members/${id}`, { role: "edit" });
+  await untilServerRests();
   await server.kill();
   await server.start();
   const link = await SlowLink.to(server.port);

@@ -1,5 +1,5 @@
 import { ROOT } from "../document/id.js";
-import { bytesOf, rowsOf } from "../document/manifest.js";
+import { bytesOf, pageOfRow, rowsOf } from "../document/manifest.js";
 import { call } from "../emitter.js";
 import { ArtelError } from "../error.js";
 import type { Manifest } from "../gen/artel/storage.js";
@@ -11,8 +11,9 @@ import type { ObjectId } from "../types.js";
 import { delayAfter } from "./backoff.js";
 import type { Loader } from "./loader.js";
 
-/** Of a page that is shown while it arrives, this much is enough to begin with. */
-const FIRST_CHUNKS = 4;
+/** For so long after a large page or a component has come, more can be asked for ahead of the page's others. */
+const HOLD_BACK_MS = 200;
+const MOST_HOLDS = 5;
 
 export interface PageRequest {
   /** `undefined` to wait only for the library. */
@@ -37,10 +38,13 @@ export class Content {
   private readonly requests = new Map<PageRequest, Deferred<void>>();
   /** Large pages of which the first chunks are shown. */
   private readonly begun = new Set<ObjectId>();
-  /** They say where the components are. Fetched before a page is known to need any, and held here for it. */
-  sharedIndexes: unknown;
+  /** The loader holds blobs weakly, so those of the library are held here until it is built. */
+  prefetched: unknown;
   private failures = 0;
   private isBuilding = false;
+  private builds = 0;
+  /** How many pages have components that are held back. */
+  private holding = 0;
 
   constructor(
     private readonly client: Client,
@@ -62,9 +66,13 @@ export class Content {
     const content = new PageContent(page);
     const seq = manifest.mark?.seq ?? 0;
     try {
-      await this.fill(page, manifest, content).finally(() => this.begun.delete(page));
+      const isWithoutComponents = await this.fill(page, manifest, content).finally(() =>
+        this.begun.delete(page),
+      );
       this.succeeded(page);
       this.client.pageLoaded(page, seq, content);
+      if (isWithoutComponents && [...this.requests.keys()].some((each) => each.page === page && each.alone))
+        void this.holdBack();
     } catch (error) {
       this.client.view?.readOnly.remove(content.document);
       await this.failed(page, error);
@@ -85,7 +93,8 @@ export class Content {
       const { page } = request;
       const document = shown?.view.document;
       const isLoaded = document && !(page && document.isAbsent(page));
-      const hasLibrary = request.alone || !this.isBuilding || this.errors.has(undefined);
+      const hasLibrary =
+        request.alone || !(this.isBuilding || this.holding > 0) || this.errors.has(undefined);
       if (this.signal.aborted) waiter.reject(this.signal.reason);
       else if (document && page && document.get(page)?.parent !== ROOT) {
         waiter.reject(new ArtelError("missing", `There is no page ${page}`));
@@ -98,13 +107,35 @@ export class Content {
     }
   }
 
-  private async fill(page: ObjectId, manifest: Manifest, content: PageContent): Promise<void> {
+  /** Leaves the link to the components that are asked for by id, until there is a pause. */
+  private async holdBack(): Promise<void> {
+    const ids = this.client.shown?.library.holdBack() ?? [];
+    this.holding++;
+    for (
+      let [turns, seen] = [0, -1];
+      turns < MOST_HOLDS && (this.isBuilding || seen !== this.builds);
+      turns++
+    ) {
+      seen = this.builds;
+      await sleep(HOLD_BACK_MS, this.signal).catch(() => undefined);
+    }
+    this.holding--;
+    this.client.shown?.library.want(ids);
+    if (!this.signal.aborted) this.owner.updated();
+  }
+
+  /** Whether the page has been fetched without its components. */
+  private async fill(page: ObjectId, manifest: Manifest, content: PageContent): Promise<boolean> {
     const { shown } = this.client;
     const isShown = shown?.confirmed.checkpoint === manifest;
-    const isLarge = isShown && bytesOf(rowsOf(manifest, page)) > this.client.config.previewBytes;
+    const { previewBytes } = this.client.config;
+    const isLarge = isShown && bytesOf(rowsOf(manifest, page)) > previewBytes;
+    const elsewhere = isShown ? shown.library.rows().filter((row) => pageOfRow(row) !== page) : [];
+    // A large library would hold up a large page.
+    const isEager = !isLarge || bytesOf(elsewhere) < previewBytes / 2;
     if (isLarge) shown.view.readOnly.add(content.document, "over");
-    if (isShown && !isLarge)
-      this.sharedIndexes = this.loader.prefetch({ indexes: shown.library.indexes(), chunks: [] });
+    // A large page shows most of a small library, and to find out which part would take several round trips.
+    this.prefetched = this.loader.prefetchRows(elsewhere, isLarge && isEager);
     const list = await this.loader.chunkList(manifest, page);
     const total = bytesOf(list);
     let [count, bytes] = [0, 0];
@@ -112,14 +143,15 @@ export class Content {
       this.signal.throwIfAborted();
       content.add(chunk);
       bytes += list[count++]?.bytes ?? 0;
-      // The components are then fetched beside the rest of the page. A large one needs the link for itself.
-      if (isShown && !isLarge) shown.library.want(chunk.references);
-      if (isLarge && count >= FIRST_CHUNKS) this.begun.add(page);
+      // The components are then fetched beside the rest of the page.
+      if (isShown && isEager) shown.library.want(chunk.references);
+      if (isLarge) this.begun.add(page);
       this.owner.updated();
       for (const { page: wanted, onProgress } of this.requests.keys()) {
         if (wanted === page && onProgress) call(onProgress, bytes / total);
       }
     }
+    return !isEager;
   }
 
   private async build(library: Library): Promise<void> {
@@ -131,6 +163,7 @@ export class Content {
       await this.tryBuilding(library, blobs).catch((error: unknown) => this.failed(undefined, error));
     }
     this.isBuilding = false;
+    this.builds++;
     this.succeeded(undefined);
     this.owner.updated();
   }

@@ -4,7 +4,13 @@ import { Document } from "../document/document.js";
 import { ROOT } from "../document/id.js";
 import { decodeIndex, rowsOf } from "../document/manifest.js";
 import { ArtelError, damaged, messageOf } from "../error.js";
-import { type ChunkRef, Entry, type Manifest, type PartitionIndex } from "../gen/artel/storage.js";
+import {
+  type ChunkRef,
+  Entry,
+  type Manifest,
+  type PartitionIndex,
+  type PartitionRef,
+} from "../gen/artel/storage.js";
 import { sha256, toHex } from "../hex.js";
 import type { ObjectId, OpenOptions } from "../types.js";
 import { checkFormatVersion } from "../versions.js";
@@ -12,7 +18,7 @@ import type { Blobs, Lane } from "./blobs.js";
 import type { Ticket } from "./http.js";
 
 /** How far a page's downloads run ahead of the chunk that is next in order. They start in bursts, to be bundled. */
-const BYTES_AHEAD = { most: 12 << 20, least: 9 << 20 };
+const BYTES_AHEAD = { most: 24 << 20, least: 20 << 20 };
 /** The usual sizes, for when a blob's is not known. All sizes here are before compression. */
 const [SMALL, LARGE] = [64 << 10, 1 << 20];
 
@@ -91,6 +97,16 @@ export class Loader {
       ...chunks.map((hash) => this.chunk(hash, LARGE, "bulk")),
     ];
     return Promise.allSettled(blobs);
+  }
+
+  /** The same for the indexes of these partitions, and maybe all their chunks. */
+  prefetchRows(rows: readonly PartitionRef[], withChunks: boolean): Promise<unknown> {
+    const fetchRow = async (row: PartitionRef): Promise<unknown> => {
+      const index = await this.index(toHex(row.index));
+      const chunks = withChunks ? index.chunks : [];
+      return Promise.all([index, ...chunks.map(({ hash, bytes }) => this.chunk(toHex(hash), bytes))]);
+    };
+    return Promise.allSettled(rows.map(fetchRow));
   }
 
   index(hash: string): Promise<PartitionIndex> {

@@ -62,15 +62,17 @@ export class Library {
     for (const id of ids ?? []) this.replica.references.add(id);
   }
 
+  /** Gives the references that it has not looked at, and forgets them. */
+  holdBack(): ObjectId[] {
+    const ids = [...this.replica.references];
+    this.replica.references.clear();
+    return ids;
+  }
+
   definitions(): ObjectId[] {
     const isDefinition = (id: ObjectId): boolean =>
       /^(component|style)$/.test(`${this.document.get(id)?.props.type}`);
     return [...this.document.ids()].filter(isDefinition);
-  }
-
-  /** The hashes of those that a build needs. */
-  indexes(): string[] {
-    return this.rows().map((row) => toHex(row.index));
   }
 
   /** Looks at the references that have come since the last call. */
@@ -189,7 +191,8 @@ export class Library {
     this.layers.remove(old);
   }
 
-  private rows(): PartitionRef[] {
+  /** The shared parts of the absent pages. */
+  rows(): PartitionRef[] {
     const { checkpoint, document } = this.replica;
     return checkpoint.partitions.filter(
       (row) => row.partition?.shared && document.isAbsent(pageOfRow(row) ?? ""),

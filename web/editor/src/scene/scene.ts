@@ -166,12 +166,11 @@ export class Scene {
     this.#request();
   };
 
-  /** Those in view are fetched while the page arrives, and the rest after it. */
-  #askForComponents({ lacking, root }: Tree): void {
+  /** Those in view are fetched ahead of the rest. */
+  #askForComponents({ lacking }: Tree): void {
     const ids = [...lacking].filter((id) => /^\d+:\d+$/.test(id));
     lacking.clear();
-    if (ids.length > 0 && !this.#file.isLoaded(root.layer.id))
-      this.#file.loadComponents(ids).catch(() => undefined);
+    if (ids.length > 0 && this.#whole === undefined) this.#file.loadComponents(ids).catch(() => undefined);
   }
 
   #request(): void {

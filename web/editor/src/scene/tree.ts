@@ -234,6 +234,7 @@ export class Tree {
     if (sourceChanged) item.forgetLook();
     if (hid !== hidesChildren(layer) || (layer.type === "instance" && !shifted)) {
       this.#collapse(item, false);
+      item.broken = false;
       this.#watch(item);
     }
     item.extent = undefined;
