@@ -15,8 +15,15 @@ export async function installApp(): Promise<void> {
         notify("A new version of Artel is ready.", { label: "Reload", run: () => location.reload() });
       installed = true;
     });
-    const registration = await workers.register("/sw.js");
-    setInterval(() => registration.update().catch(() => undefined), UPDATE_CHECK_MS);
+    // It is tried again, since the network may go before the app is cached.
+    const install = (): void =>
+      void workers
+        .register("/sw.js")
+        .then((registration) => (registration.active ? registration.update() : undefined))
+        .catch(() => undefined);
+    install();
+    addEventListener("online", install);
+    setInterval(install, UPDATE_CHECK_MS);
   } catch {
     // Plain HTTP and denied storage allow no service worker. The app then needs the network to start.
   }
