@@ -38,7 +38,7 @@ export class Content {
   private readonly requests = new Map<PageRequest, Deferred<void>>();
   /** Large pages of which the first chunks are shown. */
   private readonly begun = new Set<ObjectId>();
-  /** The loader holds blobs weakly, so those of the library are held here until it is built. */
+  /** The loader holds blobs weakly, so those of the library are held here until the next page is loaded. */
   prefetched: unknown;
   private failures = 0;
   private isBuilding = false;
@@ -111,11 +111,8 @@ export class Content {
   private async holdBack(): Promise<void> {
     const ids = this.client.shown?.library.holdBack() ?? [];
     this.holding++;
-    for (
-      let [turns, seen] = [0, -1];
-      turns < MOST_HOLDS && (this.isBuilding || seen !== this.builds);
-      turns++
-    ) {
+    let seen = -1;
+    for (let turn = 0; turn < MOST_HOLDS && (this.isBuilding || seen !== this.builds); turn++) {
       seen = this.builds;
       await sleep(HOLD_BACK_MS, this.signal).catch(() => undefined);
     }

@@ -112,9 +112,8 @@ export class Library {
     const hashes = rows.flatMap((row) => {
       const isWhole = this.wantsAll || this.wholePages.has(pageOfRow(row) ?? "");
       const index = blobs.indexes.get(toHex(row.index));
-      return (index ? (isWhole ? index.chunks : chunksDefining(index, ids)) : []).map(({ hash }) =>
-        toHex(hash),
-      );
+      if (!index) return [];
+      return (isWhole ? index.chunks : chunksDefining(index, ids)).map(({ hash }) => toHex(hash));
     });
     const chunks = hashes.filter((hash) => !blobs.chunks.has(hash) && !without.has(hash));
     if (indexes.length + chunks.length === 0) this.assemble(hashes, blobs, sought);
