@@ -31,13 +31,13 @@ interface TraceEvent {
 }
 
 /** Moves the mouse 60 times a second. Gives the 95th percentile of the main thread's work per frame, from a trace. */
-async function timeFrames(page: Page, move: (step: number) => Promise<void>): Promise<Timing> {
+async function timeFrames(page: Page, move: (step: number) => Promise<unknown>): Promise<Timing> {
   const browser = page.context().browser();
-  await browser?.startTracing(page, {
-    categories: ["disabled-by-default-devtools.timeline", "disabled-by-default-devtools.timeline.frame"],
-  });
+  const timeline = "disabled-by-default-devtools.timeline";
+  // Without the first, Chromium also records all its default categories, which is work for the page.
+  await browser?.startTracing(page, { categories: ["-*", timeline, `${timeline}.frame`] });
   // A hand does not wait for the page.
-  const moves: Promise<void>[] = [];
+  const moves: Promise<unknown>[] = [];
   const start = performance.now();
   for (let step = 0; step < MOVES; step++) {
     moves.push(move(step));
@@ -103,9 +103,13 @@ export async function timeInteraction(
     const before = await place();
     await page.mouse.move(x, y);
     await page.mouse.down();
+    // During a drag, Playwright's own mouse runs two scripts in the page for each move.
+    const session = await page.context().newCDPSession(page);
+    const held = { type: "mouseMoved", button: "left", buttons: 1 } as const;
     const timing = await timeFrames(page, (step) =>
-      page.mouse.move(x + 4 + step, y + 20 * Math.sin(step / 8)),
+      session.send("Input.dispatchMouseEvent", { ...held, x: x + 4 + step, y: y + 20 * Math.sin(step / 8) }),
     );
+    await session.detach();
     await page.mouse.up();
     if ((await place()) === before) throw new Error("The drag moved nothing");
     await page.evaluate("artel.file.undo(), artel.editor.select([])");

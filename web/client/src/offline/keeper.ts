@@ -5,7 +5,7 @@ import type { Loader } from "../net/loader.js";
 import type { Batch, StoredBatch } from "../sync/batch.js";
 import type { Client } from "../sync/client.js";
 import { readBatch } from "../sync/outbox.js";
-import { within } from "../time.js";
+import { type Timer, within } from "../time.js";
 import type { Cache, Cached } from "./cache.js";
 import type { Database, Writing } from "./database.js";
 import { SessionLocks } from "./locks.js";
@@ -16,6 +16,9 @@ const TICK_MS = 1000;
 
 /** How long a batch waits to be stored before it is sent all the same. */
 const WRITE_WAIT_MS = 3000;
+
+/** A drag edits in every frame. Its writes are this far apart, unless a batch is to be sent. */
+const WRITE_PAUSE_MS = 100;
 
 const ASSET_WAIT_MS = 10_000;
 
@@ -51,6 +54,7 @@ export class Keeper implements AssetStore {
   private nextWrite: Promise<void> | undefined;
   private lastWrite: Promise<void> = Promise.resolve();
   private ticker: ReturnType<typeof setInterval> | undefined;
+  private pause: Timer | undefined;
   private filling: Promise<void> | undefined;
   private refillAt = 0;
   private cachedProfile: Profile | undefined;
@@ -93,7 +97,12 @@ export class Keeper implements AssetStore {
     const { client, storage } = this;
     if (storage.cache.needsFilling && client.isOnline && performance.now() >= this.refillAt)
       this.filling ??= this.fill();
-    if (this.hasOutboxUpdate && !this.outboxFailure) void this.write();
+    if (this.pause !== undefined || !this.hasOutboxUpdate || this.outboxFailure) return;
+    void this.write();
+    this.pause = setTimeout(() => {
+      this.pause = undefined;
+      if (!this.closed) this.update();
+    }, WRITE_PAUSE_MS);
   }
 
   saved(batch: Batch): void {

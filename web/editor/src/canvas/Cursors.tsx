@@ -76,7 +76,7 @@ function showCursors({ file, store }: Editor, container: HTMLElement): () => voi
       glides.get(id)?.element.remove();
       glides.delete(id);
     }
-    frame ||= requestAnimationFrame(draw);
+    if (glides.size > 0) frame ||= requestAnimationFrame(draw);
   };
 
   update();

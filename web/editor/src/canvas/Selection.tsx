@@ -9,14 +9,17 @@ import {
   type Matrix,
   multiply,
   type Outline,
+  overlaps,
   type Point,
   round,
 } from "../document/geometry";
 import type { Layer } from "../document/layer";
+import type { Model } from "../document/model";
 import { isLine } from "../document/shapes";
 import { toScreen } from "../editor/camera";
 import { useCanEdit, useEditor, useEditorState } from "../editor/context";
 import { colorOf, usePresence, whereabouts } from "../editor/presence";
+import { Floating, viewFrom } from "./Floating";
 
 /** Beyond this many, the box around them says enough. */
 const MOST_OUTLINES = 500;
@@ -31,46 +34,95 @@ const TURN_RADIUS = 9;
 
 /** Outlines of what is hovered and selected, here and by others, with the handles and the marquee. */
 export function Selection(): ReactNode {
-  const editor = useEditor();
-  const { file, model } = editor;
-  const { page, selection, hovered, marquee, camera, typing, points, angle } = useEditorState(
-    (state) => state,
-  );
-  const canEdit = useCanEdit();
+  const { file } = useEditor();
+  const page = useEditorState((state) => state.page);
+  const hovered = useEditorState(({ hovered, selection }) => (hovered && !selection.includes(hovered) ? hovered : undefined));
   // Cursors move all the time, and selections seldom.
   usePresence((all) =>
     all.map((peer) => `${whereabouts(peer).page} ${whereabouts(peer).selection}`).join("|"),
   );
-  const peers = file.presence.others;
-  const view = toScreen(camera);
-  const selected = points ? [] : editor.selected;
-  const joint = model.jointOutline(selected);
-  const trace = (layers: readonly Layer[]): string =>
-    layers
-      .slice(0, MOST_OUTLINES)
-      .map((layer) => pathOf(model.outline(layer), view))
-      .join("");
-  const resizable = canEdit && !typing && !marquee && editor.movable.length === selected.length;
-
   return (
-    <svg className="overlay selection" aria-hidden>
-      {peers.map((peer) => {
+    <>
+      {file.presence.others.map((peer) => {
         const theirs = whereabouts(peer);
         if (theirs.page !== page || theirs.selection.length === 0) return null;
-        const layers = model.layers(theirs.selection).filter(({ id }) => model.pageOf(id) === page);
-        return <path key={peer.id} className="theirs" d={trace(layers)} stroke={colorOf(peer.user)} />;
+        return <Outlines key={peer.id} ids={theirs.selection} kind="theirs" color={colorOf(peer.user)} />;
       })}
-      {hovered && !selection.includes(hovered) && (
-        <path className="hovered" d={trace(model.layers([hovered]))} />
-      )}
-      {selected.length > 0 && <path className="mine" d={trace(selected) + pathOf(joint, view)} />}
-      {selected.length > 0 && !typing && <SizeLabel outline={joint} view={view} angle={angle} />}
-      {selected.length > 0 && resizable && (
-        <Handles outline={joint} view={view} line={selected.length === 1 && selected.every(isLine)} />
-      )}
-      {marquee && <path className="marquee" d={pathOf({ box: marquee, matrix: IDENTITY }, view)} />}
-    </svg>
+      {hovered && <Outlines ids={[hovered]} kind="hovered" />}
+      <Mine />
+      <Marquee />
+    </>
   );
+}
+
+function Outlines({ ids, kind, color }: { ids: readonly string[]; kind: string; color?: string }): ReactNode {
+  const editor = useEditor();
+  const { model } = editor;
+  const layers = (): Layer[] => model.layers(ids).filter(({ id }) => model.pageOf(id) === editor.state.page);
+  const origin = (): Point => originOf(model, model.layers(ids.slice(0, 1)));
+  const d = useEditorState(({ camera }) => {
+    const shown = layers();
+    const isSeen = shown.length > 0 && overlaps(editor.view, model.bounds(shown));
+    return isSeen && trace(model, shown, viewFrom(origin(), camera));
+  });
+  return (
+    d && (
+      <Floating origin={origin}>
+        <path className={kind} d={d} stroke={color} />
+      </Floating>
+    )
+  );
+}
+
+function Mine(): ReactNode {
+  const editor = useEditor();
+  const { model } = editor;
+  const canEdit = useCanEdit();
+  const angle = useEditorState((state) => state.angle);
+  const zoom = useEditorState((state) => state.camera.zoom);
+  const typing = useEditorState((state) => state.typing !== undefined);
+  const resizable = useEditorState(({ marquee }) => !marquee && editor.movable.length === editor.selected.length);
+  const line = useEditorState(() => editor.selected.length === 1 && editor.selected.every(isLine));
+  const origin = (): Point => originOf(model, editor.selected);
+  const d = useEditorState(({ points, camera }) => {
+    const { selected } = editor;
+    if (points || selected.length === 0) return "";
+    const view = viewFrom(origin(), camera);
+    return trace(model, selected, view) + pathOf(model.jointOutline(selected), view);
+  });
+  if (!d) return null;
+  const joint = model.jointOutline(editor.selected);
+  const view = viewFrom(origin(), { x: 0, y: 0, zoom });
+  return (
+    <Floating origin={origin}>
+      <path className="mine" d={d} />
+      {!typing && <SizeLabel outline={joint} view={view} angle={angle} />}
+      {canEdit && !typing && resizable && <Handles outline={joint} view={view} line={line} />}
+    </Floating>
+  );
+}
+
+function Marquee(): ReactNode {
+  const d = useEditorState(({ marquee, camera }) => marquee && pathOf({ box: marquee, matrix: IDENTITY }, toScreen(camera)));
+  return (
+    d && (
+      <svg className="overlay selection" aria-hidden>
+        <path className="marquee" d={d} />
+      </svg>
+    )
+  );
+}
+
+function originOf(model: Model, [first]: readonly Layer[]): Point {
+  const { e, f } = first ? model.toPage(first.id) : IDENTITY;
+  return { x: e, y: f };
+}
+
+function trace(model: Model, layers: readonly Layer[], view: Matrix): string {
+  return layers
+    .slice(0, MOST_OUTLINES)
+    .map((layer) => pathOf(model.outline(layer), view))
+    .join("");
 }
 
 function pathOf({ box, matrix }: Outline, view: Matrix): string {

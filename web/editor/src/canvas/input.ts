@@ -1,5 +1,5 @@
 import type { Gesture } from "@artel/client";
-import { clamp, distance, round } from "../document/geometry";
+import { clamp, contains, distance, round } from "../document/geometry";
 import { toPage, zoomed } from "../editor/camera";
 import { TOOLS } from "../editor/chrome";
 import { AT_REST, type Editor } from "../editor/editor";
@@ -114,7 +114,8 @@ export class PointerInput {
       press.last = pointer;
       press.moved ||= distance(press.start.screen, pointer.screen) > CLICK_RADIUS;
       if (press.moved) press.drag.move?.(pointer);
-      if (press.moved && press.scrolls) this.#scrolling ||= requestAnimationFrame(this.#scroll);
+      const isOutside = !contains({ x: 0, y: 0, ...this.#editor.state.viewport }, pointer.screen);
+      if (press.moved && press.scrolls && isOutside) this.#scrolling ||= requestAnimationFrame(this.#scroll);
     }
   };
 

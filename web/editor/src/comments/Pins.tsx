@@ -14,6 +14,10 @@ const PIN_SIZE = 32;
 
 /** The page's threads, over the canvas. */
 export function Pins(): ReactNode {
+  return useComments(({ threads, open }) => !!threads.value?.length || open !== undefined) && <PlacedPins />;
+}
+
+function PlacedPins(): ReactNode {
   const editor = useEditor();
   const page = useEditorState((state) => state.page);
   const camera = useEditorState((state) => state.camera);

@@ -1,19 +1,20 @@
 import type { ArtelFile } from "@artel/client";
 
 const SLICE_MS = 4;
-/** A tab that is always busy still gets on. */
-const LONGEST_WAIT_MS = 500;
+/** A tab that is always busy still gets on, after so many pauses. */
+const [PAUSE_MS, MOST_PAUSES] = [250, 8];
 /** A shorter idle moment lies between two frames, which it would slow. */
 const QUIET_MS = 20;
 const BETWEEN_CLOCK_READS = 64;
 
+const sleep = (ms: number): Promise<unknown> => new Promise((wake) => setTimeout(wake, ms));
+
 async function idle(): Promise<unknown> {
-  if (!("requestIdleCallback" in globalThis)) return new Promise((wake) => setTimeout(wake, SLICE_MS));
-  for (const end = performance.now() + LONGEST_WAIT_MS; performance.now() < end; ) {
-    const moment = await new Promise<IdleDeadline>((wake) =>
-      requestIdleCallback(wake, { timeout: LONGEST_WAIT_MS }),
-    );
+  if (!("requestIdleCallback" in globalThis)) return sleep(SLICE_MS);
+  for (let pauses = 0; pauses < MOST_PAUSES; pauses++) {
+    const moment = await new Promise<IdleDeadline>((wake) => requestIdleCallback(wake, { timeout: PAUSE_MS }));
     if (moment.timeRemaining() > QUIET_MS) return;
+    await sleep(PAUSE_MS);
   }
 }
 

@@ -4,6 +4,7 @@ import {
   Group,
   type IGroup,
   type ILeaf,
+  type ILeaferCanvas,
   type IUI,
   LayoutEvent,
   Leafer,
@@ -19,12 +20,14 @@ import { CELL } from "./surface";
 const MARGINS = [0, 16, 48, 128, 384];
 /** Leafer searches the list for each node that it removes, so more than this are removed all at once. */
 const MANY_REMOVED = 500;
+const MOST_LENT = 16;
 
 /** Leafer's tree, in page coordinates. Leafer lays it out, finds what each change makes dirty, and draws it. */
 export class Stage {
   readonly root: IGroup = new Group();
   readonly #leafer = new Leafer({ width: 1, height: 1, start: false, hittable: false });
   readonly #canvases = new CanvasManager();
+  readonly #lent: { canvas: ILeaferCanvas; bounds: Bounds }[] = [];
   readonly #dirty: (area: Box) => void;
 
   constructor(dirty: (area: Box) => void) {
@@ -94,7 +97,11 @@ export class Stage {
     canvas.smoothLevel = "high";
     Platform.render?.(this.root, canvas, { matrix: matrix.withScale(view.a, view.d), bounds });
     target.drawImage(canvas.view as HTMLCanvasElement, margin, margin, width, height, x, y, width, height);
-    canvas.recycle(bounds);
+    if (margin > 0) return canvas.recycle(bounds);
+    // The target refers to these pixels until the frame ends, and to draw over them sooner would copy them.
+    this.#lent.push({ canvas, bounds });
+    const oldest = this.#lent.length > MOST_LENT && this.#lent.shift();
+    if (oldest) oldest.canvas.recycle(oldest.bounds);
   }
 
   destroy(): void {

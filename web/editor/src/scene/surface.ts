@@ -19,6 +19,7 @@ export class Surface {
   readonly context = this.element.getContext("2d") as CanvasRenderingContext2D;
   /** From the page to the pixels as they are. */
   view: Matrix = IDENTITY;
+  readonly #spare = document.createElement("canvas").getContext("2d") as CanvasRenderingContext2D;
   #stains = new Map<number, Stain>();
   #bounds: Box = { x: 0, y: 0, width: 1, height: 1 };
 
@@ -38,8 +39,7 @@ export class Surface {
     if (pixels.width === this.#bounds.width && pixels.height === this.#bounds.height) return;
     const { element, context } = this;
     // Resizing blanks a canvas.
-    const old = new OffscreenCanvas(element.width, element.height);
-    old.getContext("2d")?.drawImage(element, 0, 0);
+    const old = this.#copy();
     Object.assign(element, pixels);
     context.drawImage(old, 0, 0);
     element.style.width = `${pixels.width / ratio}px`;
@@ -63,11 +63,12 @@ export class Surface {
     this.view = view;
     const growth = view.a / before.a;
     const [x, y] = [view.e - before.e * growth, view.f - before.f * growth];
-    const { context, element } = this;
+    const { context } = this;
+    const old = this.#copy();
     context.save();
     context.setTransform(growth, 0, 0, growth, x, y);
     context.globalCompositeOperation = "copy";
-    context.drawImage(element, 0, 0);
+    context.drawImage(old, 0, 0);
     context.restore();
 
     const { width, height } = this.#bounds;
@@ -98,6 +99,16 @@ export class Surface {
       this.context.clearRect(area.x, area.y, area.width, area.height);
       paint(area);
     }
+  }
+
+  /** Drawing a canvas onto itself has the browser allocate a copy each time, which costs more than the copying. */
+  #copy(): HTMLCanvasElement {
+    const { canvas } = this.#spare;
+    const { width, height } = this.element;
+    if (canvas.width !== width || canvas.height !== height) Object.assign(canvas, { width, height });
+    this.#spare.globalCompositeOperation = "copy";
+    this.#spare.drawImage(this.element, 0, 0);
+    return canvas;
   }
 
   #stain(box: Box, urgent: boolean): void {

@@ -1,5 +1,5 @@
 import { CaretsToAxisDashedHorizontal, CaretsToAxisDashedVertical, RotateCw } from "lucide-react";
-import type { ReactNode } from "react";
+import { memo, type ReactNode } from "react";
 import { setLook } from "../../actions/style";
 import { flip, hold, moveTo, rotateTo, scale, scalingOf } from "../../actions/transform";
 import { apply, type Point } from "../../document/geometry";
@@ -87,6 +87,25 @@ export function Geometry({ layers }: SectionProps): ReactNode {
           value={common(layers, (layer) => layer.rotation)}
           onCommit={(value) => editEach(editor, layers, (tx, layer) => rotateTo(tx, model, layer, value))}
         />
+        <Flips fixed={fixed} />
+        {frames.length > 0 && (
+          <Check
+            label="Clip content"
+            value={common(frames, ({ clip }) => clip)}
+            onCommit={(clip) =>
+              editEach(editor, frames, (tx, layer) => setLook(tx, layer, { clip: clip || undefined }))
+            }
+          />
+        )}
+      </div>
+    </Section>
+  );
+}
+
+/** The section renders again throughout a drag, and buttons with tips are its costliest part. */
+const Flips = memo(function Flips({ fixed }: { fixed: boolean }): ReactNode {
+  const editor = useEditor();
+  return (
         <div className="icon-buttons">
           <IconButton
             icon={CaretsToAxisDashedVertical}
@@ -101,16 +120,5 @@ export function Geometry({ layers }: SectionProps): ReactNode {
             onClick={() => flip(editor, "y")}
           />
         </div>
-        {frames.length > 0 && (
-          <Check
-            label="Clip content"
-            value={common(frames, ({ clip }) => clip)}
-            onCommit={(clip) =>
-              editEach(editor, frames, (tx, layer) => setLook(tx, layer, { clip: clip || undefined }))
-            }
-          />
-        )}
-      </div>
-    </Section>
   );
-}
+});
