@@ -16,7 +16,7 @@ mod server;
 mod stores;
 mod usage;
 
-use std::{io::IsTerminal, process::ExitCode};
+use std::{io::IsTerminal, process::ExitCode, time::Duration};
 
 use clap::{
     Parser, Subcommand,
@@ -31,6 +31,9 @@ use crate::{
 
 #[global_allocator]
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
+/// A thread keeps the memory that was freed on it until it ends.
+const IDLE_THREAD_LIFE: Duration = Duration::from_secs(2);
 
 #[derive(Parser)]
 #[command(name = "artel", version, about, args_conflicts_with_subcommands = true)]
@@ -95,6 +98,14 @@ fn complain(cause: &str) {
     eprintln!("artel: {}", cause.split_whitespace().collect::<Vec<_>>().join(" "));
 }
 
+/// By itself the allocator does this only while it is in use, so a quiet server would stay at its peak.
+fn return_memory() {
+    loop {
+        std::thread::sleep(Duration::from_secs(1));
+        mimalloc::collect(false);
+    }
+}
+
 fn run(command: Command) -> anyhow::Result<()> {
     let filter = EnvFilter::try_from_env("ARTEL_LOG")
         .unwrap_or_else(|_| "info,sqlx=error,rskafka=off,aws=warn,object_store=warn".into());
@@ -114,8 +125,9 @@ fn run(command: Command) -> anyhow::Result<()> {
     if matches!(command, Command::Serve(_)) {
         // The journal and all heavy work run on other threads, which need a core too.
         runtime.worker_threads((std::thread::available_parallelism()?.get() - 1).max(1));
+        std::thread::Builder::new().name("memory".into()).spawn(return_memory)?;
     }
-    let runtime = runtime.enable_all().build()?;
+    let runtime = runtime.thread_keep_alive(IDLE_THREAD_LIFE).enable_all().build()?;
     let result = runtime.block_on(async {
         match command {
             Command::Serve(options) => server::serve(&options).await,

@@ -140,11 +140,20 @@ impl Files {
         Ok(())
     }
 
-    /// Makes the checkpoint from storage alone, so the owner goes on meanwhile.
+    /// Makes the checkpoint from storage alone, so the owner goes on meanwhile. It holds one page at a time.
     pub(crate) async fn checkpoint(&self, file: &str, through: u64) -> Result<Manifest, Error> {
         let snapshot = self.read(file, Some(through)).await?;
         let touched = snapshot.touched();
-        self.publish(file, snapshot.replay(|partition| touched.contains(&partition)).await?).await
+        let touched_on = |page| {
+            let touched = &touched;
+            move |partition: Partition| partition.page() == page && touched.contains(&partition)
+        };
+        let mut whole = snapshot.replay(touched_on(None)).await?;
+        for page in BTreeSet::from_iter(touched.iter().filter_map(|partition| partition.page())) {
+            let (part, store) = (snapshot.replay(touched_on(Some(page))).await?, self.blob_writer(file));
+            whole = compute(move || whole.absorb(part, chunk::TARGET_BYTES, store).map(|()| whole)).await?;
+        }
+        self.publish(file, whole).await
     }
 
     pub(crate) async fn whole_entry(&self, file: &str, entry: Entry) -> Result<Entry, Error> {

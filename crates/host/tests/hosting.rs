@@ -12,7 +12,7 @@ use std::{
 use artel_document::{Builder, Id, Limits, Prop, Reason, Value};
 use artel_host::{Courier, Files, Host, HostConfig};
 use artel_meta::Meta;
-use artel_protocol::{CreateOperation, Entry, Operation, Place, operation::Kind};
+use artel_protocol::{CreateOperation, Entry, MoveOperation, Operation, Place, operation::Kind};
 use artel_store::{Blobs, Error, Journal, SqliteJournal};
 use async_trait::async_trait;
 use tokio::sync::Semaphore;
@@ -168,6 +168,33 @@ async fn a_batch_is_applied_once_even_after_the_file_was_unloaded_and_its_journa
     eventually(async || stores.journal.read("f", 0, 1, 1).await.unwrap().is_empty()).await;
     assert_eq!(host.submit("f", 1, 1, large_and_twice).await.unwrap(), first);
     assert_eq!((stores.journal.locks.load(Ordering::SeqCst), stores.layers().await), (2, 1));
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn a_checkpoint_holds_the_changes_to_every_page_and_a_page_that_was_emptied() {
+    let stores = Stores::with_a_file().await;
+    let mut config = HostConfig { journal_keep: Duration::ZERO, ..HostConfig::default() };
+    config.owner.idle_ms = 0;
+    let host = stores.host(config);
+    let save = async |batch: u64, operations: Vec<Operation>| {
+        assert_eq!(host.submit("f", 1, batch, operations).await.unwrap().refusals, []);
+        eventually(async || stores.journal.read("f", 0, batch, 1).await.unwrap().is_empty()).await;
+        stores.files.snapshot("f").await.unwrap().whole().await.unwrap()
+    };
+    let [layer, second, third, other] = [1, 2, 3, 4].map(|counter| Id::new(1, counter));
+    let add = |id, parent, kind| {
+        let props = vec![Prop::new("type", Value::text(kind))];
+        let create = CreateOperation { place: Some(Place::new(parent, "a")), props, fallback: None };
+        Operation::new(id, Kind::Create(create))
+    };
+    let pages = [second, third].map(|page| add(page, Id::ROOT, "page"));
+    let layers = [add(layer, PAGE, "frame"), add(other, third, "frame")];
+    let document = save(1, [pages, layers].concat()).await;
+    assert_eq!([PAGE, second, third].map(|page| document.children(page)), [&[layer][..], &[], &[other]]);
+
+    let away = MoveOperation { place: Some(Place::new(second, "a")), ..MoveOperation::default() };
+    let document = save(2, vec![Operation::new(layer, Kind::Move(away))]).await;
+    assert_eq!([PAGE, second, third].map(|page| document.children(page)), [&[][..], &[layer], &[other]]);
 }
 
 #[tokio::test(flavor = "multi_thread")]

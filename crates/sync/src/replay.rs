@@ -111,19 +111,39 @@ impl Replay {
         document
     }
 
-    /// Makes the next checkpoint, for which every partition that was touched must have been included.
-    /// `store` gets the blobs that the checkpoint before did not have.
+    /// Stores the partitions of `part`, which has had the same entries, so that this one need not include them.
+    pub fn absorb<E>(
+        &mut self,
+        part: Replay,
+        chunk_bytes: u64,
+        store: impl FnMut(Bytes) -> Result<(), E>,
+    ) -> Result<(), E> {
+        self.left_out.retain(|partition, _| !part.included.contains(partition));
+        self.left_out.extend(part.store(chunk_bytes, store)?);
+        Ok(())
+    }
+
+    /// Makes the next checkpoint, for which every partition that was touched must have been included or
+    /// absorbed. `store` gets the blobs that the checkpoint before did not have.
     pub fn checkpoint<E>(
         mut self,
         chunk_bytes: u64,
-        mut store: impl FnMut(Bytes) -> Result<(), E>,
+        store: impl FnMut(Bytes) -> Result<(), E>,
     ) -> Result<Manifest, E> {
         assert!(self.left_out.values().all(|row| !row.index.is_empty()), "a changed partition was left out");
-        let store_new = |hash, content| if self.known.contains(&hash) { Ok(()) } else { store(content) };
-        self.left_out.extend(encode_partitions(&self.document, chunk_bytes, store_new)?);
+        self.left_out.extend(self.store(chunk_bytes, store)?);
         let partitions = self.left_out.into_values().collect();
         let mut manifest = Manifest { version: FORMAT_VERSION, partitions, ..Manifest::default() };
         self.ledger.write_to(&mut manifest);
         Ok(manifest)
+    }
+
+    fn store<E>(
+        &self,
+        chunk_bytes: u64,
+        mut store: impl FnMut(Bytes) -> Result<(), E>,
+    ) -> Result<Vec<(Partition, PartitionRef)>, E> {
+        let store_new = |hash, content| if self.known.contains(&hash) { Ok(()) } else { store(content) };
+        encode_partitions(&self.document, chunk_bytes, store_new)
     }
 }
