@@ -1,10 +1,20 @@
 import react from "@vitejs/plugin-react";
-import { defineConfig } from "vite";
+import { defineConfig, type Plugin } from "vite";
 import { VitePWA } from "vite-plugin-pwa";
+
+/** The SDK's chunk is fetched beside the entry, which would ask for it a round trip later. */
+const preloadSdk: Plugin = {
+  name: "preload-sdk",
+  transformIndexHtml: (_, { bundle = {} }) =>
+    Object.keys(bundle)
+      .filter((name) => /\/opening-.*\.js$/.test(name))
+      .map((name) => ({ tag: "link", attrs: { rel: "modulepreload", href: `/${name}` }, injectTo: "head" })),
+};
 
 export default defineConfig({
   plugins: [
     react(),
+    preloadSdk,
     VitePWA({
       injectRegister: false,
       manifest: {

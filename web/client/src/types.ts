@@ -230,6 +230,8 @@ export interface OpenOptions {
   offline?: boolean;
   /** Unpacks one zstd frame. The SDK's own decoder is small, and several times slower than a native one. */
   decompress?: (frame: Uint8Array) => Uint8Array | Promise<Uint8Array>;
+  /** Makes the HTTP requests, in place of the global `fetch`. */
+  fetch?: (url: string, init: RequestInit) => Promise<Response>;
   /** Gives up opening. It has no effect once the file is open. */
   signal?: AbortSignal;
 }

@@ -1,6 +1,6 @@
 import { type Api, createApi, type Live, type LiveQuery, type LiveState } from "@artel/client/api";
 import { useCallback, useEffect, useEffectEvent, useRef, useState } from "react";
-import { afterFirstView } from "./editor/opening";
+import { afterFirstView } from "./headStart";
 
 /** As whoever is signed in. All live queries of the tab share its one stream. */
 export const api: Api = createApi();

@@ -1,4 +1,4 @@
-import { afterFirstView } from "./editor/opening";
+import { afterFirstView } from "./headStart";
 import { notify } from "./ui/Notices";
 
 const UPDATE_CHECK_MS = 60 * 60 * 1000;

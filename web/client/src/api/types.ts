@@ -5,7 +5,7 @@ import type { OpenOptions } from "../types.js";
 /** The objects of the HTTP API by name, such as `Schemas["Thread"]`. */
 export type Schemas = components["schemas"];
 
-export type ApiOptions = Pick<OpenOptions, "server" | "key" | "auth">;
+export type ApiOptions = Pick<OpenOptions, "server" | "key" | "auth" | "fetch">;
 
 export type Method = "get" | "post" | "put" | "patch" | "delete";
 

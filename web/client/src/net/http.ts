@@ -115,7 +115,7 @@ export class Http {
         if (seen !== this.receivedParts) progress();
         seen = this.receivedParts;
       }, PROGRESS_CHECK_MS);
-      const response = await send(url, { signal, priority });
+      const response = await send(this.options, url, { signal, priority });
       const parts: Uint8Array[] = [];
       const reader = response.body?.getReader();
       for (let part = await reader?.read(); part?.value; part = await reader?.read()) {
@@ -150,7 +150,7 @@ export class Http {
     return within(ms, outer, async (signal) => {
       const headers = await authorization(this.options);
       if (type) headers.set("content-type", type);
-      return (await send(url, { method, headers, body, signal })).json() as Promise<T>;
+      return (await send(this.options, url, { method, headers, body, signal })).json() as Promise<T>;
     });
   }
 }

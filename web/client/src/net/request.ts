@@ -2,7 +2,7 @@ import { ArtelError, invalid, messageOf } from "../error.js";
 import type { OpenOptions } from "../types.js";
 
 /** Which server, and as whom. */
-export type Caller = Pick<OpenOptions, "server" | "key" | "auth">;
+export type Caller = Pick<OpenOptions, "server" | "key" | "auth" | "fetch">;
 
 /** Ends with a slash, so that paths resolve below it. */
 export function serverUrl({ server }: Caller): URL {
@@ -23,8 +23,8 @@ export async function authorization(caller: Caller): Promise<Headers> {
 }
 
 /** One attempt. Anything but success is thrown as an `ArtelError`. */
-export async function send(url: string | URL, init: RequestInit): Promise<Response> {
-  const response = await fetch(url, init).catch((error: Error) => {
+export async function send(caller: Caller, url: string | URL, init: RequestInit): Promise<Response> {
+  const response = await (caller.fetch ?? fetch)(String(url), init).catch((error: Error) => {
     const message = `${new URL(url).origin} cannot be reached: ${messageOf(error.cause ?? error)}`;
     throw new ArtelError("unreachable", message, { cause: error });
   });

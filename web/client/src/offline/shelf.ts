@@ -3,7 +3,7 @@ import type { Timer } from "../time.js";
 import { below, type Database } from "./database.js";
 
 /** Storing takes the main thread's time, so past this much a page that is arriving goes first. */
-const PROMPT_BYTES = 512 << 10;
+const PROMPT_BYTES = 256 << 10;
 const QUIET_MS = 1000;
 const MOST_WAITING_BYTES = 24 << 20;
 /** One transaction's share. */

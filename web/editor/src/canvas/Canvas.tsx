@@ -9,6 +9,7 @@ import { CANVAS_OVERLAYS } from "../editor/chrome";
 import { useEditor, useEditorState, useLayer } from "../editor/context";
 import type { Editor, EditorState } from "../editor/editor";
 import { followOthers } from "../editor/follow";
+import { firstViewShown } from "../headStart";
 import { MENU } from "../panels/CommandItems";
 import { ContextItems } from "../panels/menus";
 import { Scene } from "../scene/scene";
@@ -106,7 +107,7 @@ function isShown({ model }: Editor, { page, loaded }: EditorState): boolean {
 
 /** The scene follows the editor's state directly, so a pan or an edit does not wait for React. */
 function draw(editor: Editor, view: HTMLElement): () => void {
-  const scene = new Scene(view, editor.file, editor.model);
+  const scene = new Scene(view, editor.file, editor.model, firstViewShown);
   let before: EditorState | undefined;
   let shown: string | undefined;
   const follow = (): void => {

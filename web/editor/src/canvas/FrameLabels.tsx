@@ -35,7 +35,9 @@ function showLabels(editor: Editor, container: HTMLElement): () => void {
   const place = (layer: Layer): void => {
     const { id, name, type, locked, width } = layer;
     const { camera, selection } = editor.state;
-    const label = labels.get(id) ?? container.appendChild(Object.assign(document.createElement("span"), { className: "frame-label" }));
+    const label =
+      labels.get(id) ??
+      container.appendChild(Object.assign(document.createElement("span"), { className: "frame-label" }));
     labels.set(id, label);
     const { x, y } = apply(viewFrom(covered, camera), model.bounds([layer]));
     label.style.translate = `${Math.round(x)}px ${Math.round(y)}px`;
@@ -74,7 +76,8 @@ function showLabels(editor: Editor, container: HTMLElement): () => void {
     const { state } = editor;
     const { page, camera, selection, structure } = state;
     const [before, layers] = [covered, model.layers([...changed])];
-    const isSameView = page === shown?.page && camera.zoom === shown.camera.zoom && encloses(covered, editor.view);
+    const isSameView =
+      page === shown?.page && camera.zoom === shown.camera.zoom && encloses(covered, editor.view);
     const isSameList = isSameView && selection === shown?.selection && structure === shown.structure;
     if (!isSameList || layers.some(affectsOthers)) placeAll(state);
     else layers.filter(({ id }) => labels.has(id)).forEach(place);

@@ -36,7 +36,9 @@ const TURN_RADIUS = 9;
 export function Selection(): ReactNode {
   const { file } = useEditor();
   const page = useEditorState((state) => state.page);
-  const hovered = useEditorState(({ hovered, selection }) => (hovered && !selection.includes(hovered) ? hovered : undefined));
+  const hovered = useEditorState(({ hovered, selection }) =>
+    hovered && !selection.includes(hovered) ? hovered : undefined,
+  );
   // Cursors move all the time, and selections seldom.
   usePresence((all) =>
     all.map((peer) => `${whereabouts(peer).page} ${whereabouts(peer).selection}`).join("|"),
@@ -81,7 +83,9 @@ function Mine(): ReactNode {
   const angle = useEditorState((state) => state.angle);
   const zoom = useEditorState((state) => state.camera.zoom);
   const typing = useEditorState((state) => state.typing !== undefined);
-  const resizable = useEditorState(({ marquee }) => !marquee && editor.movable.length === editor.selected.length);
+  const resizable = useEditorState(
+    ({ marquee }) => !marquee && editor.movable.length === editor.selected.length,
+  );
   const line = useEditorState(() => editor.selected.length === 1 && editor.selected.every(isLine));
   const origin = (): Point => originOf(model, editor.selected);
   const d = useEditorState(({ points, camera }) => {
@@ -103,7 +107,9 @@ function Mine(): ReactNode {
 }
 
 function Marquee(): ReactNode {
-  const d = useEditorState(({ marquee, camera }) => marquee && pathOf({ box: marquee, matrix: IDENTITY }, toScreen(camera)));
+  const d = useEditorState(
+    ({ marquee, camera }) => marquee && pathOf({ box: marquee, matrix: IDENTITY }, toScreen(camera)),
+  );
   return (
     d && (
       <svg className="overlay selection" aria-hidden>

@@ -7,7 +7,7 @@ import type { Model } from "../document/model";
 import { asString } from "../document/values";
 import { useEditor } from "../editor/context";
 import type { Editor } from "../editor/editor";
-import { afterFirstView } from "../editor/opening";
+import { afterFirstView } from "../headStart";
 import { describeError } from "../editor/words";
 import { survey } from "./survey";
 

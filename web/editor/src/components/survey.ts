@@ -12,7 +12,9 @@ const sleep = (ms: number): Promise<unknown> => new Promise((wake) => setTimeout
 async function idle(): Promise<unknown> {
   if (!("requestIdleCallback" in globalThis)) return sleep(SLICE_MS);
   for (let pauses = 0; pauses < MOST_PAUSES; pauses++) {
-    const moment = await new Promise<IdleDeadline>((wake) => requestIdleCallback(wake, { timeout: PAUSE_MS }));
+    const moment = await new Promise<IdleDeadline>((wake) =>
+      requestIdleCallback(wake, { timeout: PAUSE_MS }),
+    );
     if (moment.timeRemaining() > QUIET_MS) return;
     await sleep(PAUSE_MS);
   }

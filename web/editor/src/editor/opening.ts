@@ -1,4 +1,5 @@
 import { type ArtelFile, openFile } from "@artel/client";
+import { addressedFile, addressedPage, fetchOrTakeEarly, firstViewShown } from "../headStart";
 import { decompress } from "./zstd";
 
 interface Opening {
@@ -8,36 +9,18 @@ interface Opening {
   readonly leaving: AbortController;
 }
 
-/** How long the rest of the app gives way to a file's first view. */
-const HEAD_START_MS = 3000;
+/** The file in the address, whose page downloads while the rest of the app loads. */
+let early = openEarly();
 
-let early: Opening | undefined;
-let endHeadStart: (() => void) | undefined;
-let headStart: Promise<void> = Promise.resolve();
-
-/** For work that would take the link or the main thread from the first view of the file in the address. */
-export function afterFirstView(): Promise<void> {
-  return headStart;
-}
-
-export function firstViewShown(): void {
-  endHeadStart?.();
-}
-
-/** Starts on the file in the address, so that its page downloads while the rest of the app loads. */
-export function openEarly(): void {
-  const id = /^\/files\/(\w+)$/.exec(location.pathname)?.[1];
-  early = id ? startOpening(id) : undefined;
-  if (!early) return;
-  headStart = new Promise((resolve) => {
-    endHeadStart = resolve;
-    setTimeout(resolve, HEAD_START_MS);
-  });
+function openEarly(): Opening | undefined {
+  const id = addressedFile();
+  const opening = id ? open(id) : undefined;
   // Nobody is there to hear of a failure yet, and whoever comes may have signed in since.
-  early.file.catch(() => {
+  opening?.file.catch(() => {
     early = undefined;
-    endHeadStart?.();
+    firstViewShown();
   });
+  return opening;
 }
 
 export function startOpening(id: string): Opening {
@@ -45,7 +28,11 @@ export function startOpening(id: string): Opening {
   early = undefined;
   if (started?.id === id) return started;
   started?.file.then((file) => file.close()).catch(() => undefined);
+  return open(id);
+}
+
+function open(id: string): Opening {
   const leaving = new AbortController();
-  const page = new URLSearchParams(location.search).get("page") ?? undefined;
-  return { id, leaving, file: openFile({ file: id, page, decompress, signal: leaving.signal }) };
+  const { signal } = leaving;
+  return { id, leaving, file: openFile({ file: id, page: addressedPage(), decompress, fetch: fetchOrTakeEarly, signal }) };
 }

@@ -3,7 +3,6 @@ import { IDENTITY, invert, type Matrix, multiply, type Size, scaling } from "../
 import { storedId } from "../document/inner";
 import type { Model } from "../document/model";
 import { asString } from "../document/values";
-import { firstViewShown } from "../editor/opening";
 import { grown, transformed } from "./boxes";
 import { Builder, type Resources } from "./builder";
 import { Fonts } from "./fonts";
@@ -16,10 +15,10 @@ import { Tree } from "./tree";
 import { Videos } from "./videos";
 
 /**
- * How long a frame may work, in ms: while the camera or a layer moves, once all rests, and to show an edit whole.
- * The browser rasterises afterwards, which can take as long again.
+ * How long a frame may work, in ms: while the camera or a layer moves, once all rests, to show an edit whole, and
+ * until a page's first view is whole. The browser rasterises afterwards, which can take as long again.
  */
-const BUDGET = { moving: 3, resting: 24, edit: 6 };
+const BUDGET = { moving: 3, resting: 24, edit: 6, opening: 80 };
 /** After this long without a move, all is at rest. */
 const REST_MS = 120;
 const MEASURING_MS = 3;
@@ -34,6 +33,7 @@ const RELIST_MS = 200;
 export class Scene {
   readonly #file: ArtelFile;
   readonly #model: Model;
+  readonly #onWhole: () => void;
   readonly #surface = new Surface();
   readonly #stage = new Stage((area) => this.#surface.damage(area, this.#edited));
   readonly #images: Images;
@@ -56,8 +56,11 @@ export class Scene {
   #unbuiltSince: number | undefined;
   #edited = false;
   #hasPainted = false;
+  #wasWhole = false;
 
-  constructor(view: HTMLElement, file: ArtelFile, model: Model) {
+  /** `onWhole` is called after each frame that leaves nothing in view to load or paint. */
+  constructor(view: HTMLElement, file: ArtelFile, model: Model, onWhole: () => void) {
+    this.#onWhole = onWhole;
     this.#file = file;
     this.#model = model;
     const { signal } = this.#stop;
@@ -85,7 +88,7 @@ export class Scene {
     if (page) this.#file.loadPage(page).then(arrived, arrived);
     this.#stage.setChildren(this.#stage.root, []);
     this.#surface.clear();
-    this.#hasPainted = false;
+    this.#hasPainted = this.#wasWhole = false;
     this.#request();
   }
 
@@ -194,7 +197,7 @@ export class Scene {
     }
 
     const moving = start - this.#movedAt < REST_MS;
-    const budget = moving ? BUDGET.moving : BUDGET.resting;
+    const budget = moving ? BUDGET.moving : this.#wasWhole ? BUDGET.resting : BUDGET.opening;
     const view = transformed(grown(surface.bounds, 2), invert(surface.view));
     const unmeasured = tree.hasUnmeasured && this.#file.isLoaded(tree.root.layer.id);
     if (unmeasured && surface.isClean && !moving && !this.#edited)
@@ -219,7 +222,10 @@ export class Scene {
     if (painted && performance.now() - start < MEASURING_MS) tree.sweep(view);
     const measuring = tree.hasUnmeasured && this.#file.isLoaded(tree.root.layer.id);
     if (!painted || tree.isBehind || measuring) this.#frame = requestAnimationFrame(this.#draw);
-    if (painted && builder.awaited === 0 && this.#file.isLoaded(tree.root.layer.id)) firstViewShown();
+    if (painted && builder.awaited === 0 && this.#file.isLoaded(tree.root.layer.id)) {
+      this.#wasWhole = true;
+      this.#onWhole();
+    }
     // For tests and benchmarks: all that is in view has been painted, but for so many instances.
     surface.element.dataset.painted = String(painted);
     surface.element.dataset.awaited = String(builder.awaited);

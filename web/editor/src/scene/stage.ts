@@ -97,11 +97,11 @@ export class Stage {
     canvas.smoothLevel = "high";
     Platform.render?.(this.root, canvas, { matrix: matrix.withScale(view.a, view.d), bounds });
     target.drawImage(canvas.view as HTMLCanvasElement, margin, margin, width, height, x, y, width, height);
-    if (margin > 0) return canvas.recycle(bounds);
     // The target refers to these pixels until the frame ends, and to draw over them sooner would copy them.
-    this.#lent.push({ canvas, bounds });
-    const oldest = this.#lent.length > MOST_LENT && this.#lent.shift();
-    if (oldest) oldest.canvas.recycle(oldest.bounds);
+    const used = { canvas, bounds };
+    if (margin === 0) this.#lent.push(used);
+    const free = margin > 0 ? used : this.#lent.length > MOST_LENT && this.#lent.shift();
+    if (free) free.canvas.recycle(free.bounds);
   }
 
   destroy(): void {

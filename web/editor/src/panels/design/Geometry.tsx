@@ -106,19 +106,19 @@ export function Geometry({ layers }: SectionProps): ReactNode {
 const Flips = memo(function Flips({ fixed }: { fixed: boolean }): ReactNode {
   const editor = useEditor();
   return (
-        <div className="icon-buttons">
-          <IconButton
-            icon={CaretsToAxisDashedVertical}
-            label="Flip horizontally"
-            disabled={fixed}
-            onClick={() => flip(editor, "x")}
-          />
-          <IconButton
-            icon={CaretsToAxisDashedHorizontal}
-            label="Flip vertically"
-            disabled={fixed}
-            onClick={() => flip(editor, "y")}
-          />
-        </div>
+    <div className="icon-buttons">
+      <IconButton
+        icon={CaretsToAxisDashedVertical}
+        label="Flip horizontally"
+        disabled={fixed}
+        onClick={() => flip(editor, "x")}
+      />
+      <IconButton
+        icon={CaretsToAxisDashedHorizontal}
+        label="Flip vertically"
+        disabled={fixed}
+        onClick={() => flip(editor, "y")}
+      />
+    </div>
   );
 });

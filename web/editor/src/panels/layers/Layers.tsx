@@ -1,6 +1,6 @@
 import { useVirtualizer } from "@tanstack/react-virtual";
 import { ContextMenu } from "radix-ui";
-import { type DragEvent, type MouseEvent, type ReactNode, useEffect, useMemo, useRef, useState } from "react";
+import { type DragEvent, type MouseEvent, type ReactNode, useDeferredValue, useEffect, useMemo, useRef, useState } from "react";
 import { place } from "../../actions/arrange";
 import { useAtRest, useEditor, useEditorState } from "../../editor/context";
 import { MENU } from "../CommandItems";
@@ -13,7 +13,9 @@ const ROW_HEIGHT = 28;
 export function Layers(): ReactNode {
   const editor = useEditor();
   const page = useEditorState((state) => state.page);
-  const structure = useAtRest((state) => (state.loaded ? state.structure : undefined));
+  // A page that has just arrived is drawn on the canvas first.
+  const isListed = useDeferredValue(useEditorState((state) => state.loaded));
+  const structure = useAtRest((state) => (state.loaded && isListed ? state.structure : undefined));
   const selection = useEditorState((state) => state.selection);
   const [expanded, setExpanded] = useState<ReadonlySet<string>>(new Set());
   const scroller = useRef<HTMLDivElement>(null);
