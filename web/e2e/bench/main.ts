@@ -27,6 +27,8 @@ const { values: options } = parseArgs({
   },
 });
 const OUTPUT = join(REPOSITORY, "target/editor-bench");
+/** Chromium goes on starting for a while after it has opened a tab. */
+const BROWSER_START_MS = 1500;
 
 interface Generated {
   name: string;
@@ -99,6 +101,7 @@ async function cold<T>(file: string, use: (page: Page, url: string, key: string)
       extraHTTPHeaders: { authorization: `Bearer ${key}` },
     });
     page.setDefaultTimeout(60_000);
+    await sleep(BROWSER_START_MS);
     return await use(page, `${link.url}/files/${file}`, key);
   } finally {
     await browser.close();

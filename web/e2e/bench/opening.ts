@@ -12,19 +12,29 @@ export async function timeOpening(page: Page, url: string, editable: boolean, sh
   const session = await page.context().newCDPSession(page);
   await session.send("Performance.enable", { timeDomain: "threadTicks" });
   await page.goto(url, { waitUntil: "commit" });
-  const ready = await page.waitForFunction((editable) => {
-    const painted = document.querySelector<HTMLElement>('.canvas canvas[data-painted="true"]');
-    if (!painted || (editable && !document.querySelector('.canvas[aria-busy="false"]'))) return 0;
-    if (editable && painted.dataset.awaited !== "0") return 0;
+  // Playwright's own waiting would first load a large script into the page.
+  const ms = await page.evaluate(async (editable) => {
+    const isReady = (): boolean => {
+      const painted = document.querySelector<HTMLElement>('.canvas canvas[data-painted="true"]');
+      if (!painted || (editable && !document.querySelector('.canvas[aria-busy="false"]'))) return false;
+      const { file } = window.artel;
+      // A huge page's first layer may come before what it holds.
+      const hasContent = file.children(file.children(file.pages[0]?.id ?? "")[0] ?? "").length > 0;
+      return hasContent && painted.dataset.awaited === "0";
+    };
+    await new Promise((resolve, reject) => {
+      new MutationObserver(() => isReady() && resolve(undefined)).observe(document, {
+        subtree: true,
+        attributeFilter: ["data-painted", "aria-busy"],
+      });
+      setTimeout(() => reject(new Error("The page is not drawn after a minute")), 60_000);
+    });
     const { file } = window.artel;
     const [first = ""] = file.children(file.pages[0]?.id ?? "");
-    // A huge page's first layer may come before what it holds.
-    if (file.children(first).length === 0) return 0;
     if (editable)
       Object.assign(window, { edit: file.edit((tx) => tx.set(first, { name: `${Date.now()}` })) });
     return performance.now();
   }, editable);
-  const ms = await ready.jsonValue();
   const { metrics } = await session.send("Performance.getMetrics");
   const cpu = (metrics.find(({ name }) => name === "TaskDuration")?.value ?? Number.NaN) * 1000;
 

@@ -19,7 +19,10 @@ export function addressedPage(): string | undefined {
 export function askEarly(): void {
   const id = addressedFile();
   if (!id) return;
-  const [url, body] = [`${location.origin}/api/v1/files/${id}/open`, JSON.stringify({ prefetch: addressedPage() ?? "" })];
+  const [url, body] = [
+    `${location.origin}/api/v1/files/${id}/open`,
+    JSON.stringify({ prefetch: addressedPage() ?? "" }),
+  ];
   const response = fetch(url, { method: "POST", headers: { "content-type": "application/json" }, body });
   // Its failure is met by whoever takes it.
   response.catch(() => undefined);

@@ -27,7 +27,12 @@ export function createApi(options: ApiOptions = {}): Api {
       headers.set("content-type", raw ? "application/octet-stream" : "application/json");
     if (idempotencyKey) headers.set("idempotency-key", idempotencyKey);
     const payload = raw ? (body as BodyInit) : JSON.stringify(body);
-    const response = await send(options, url, { method: method.toUpperCase(), headers, body: payload, signal });
+    const response = await send(options, url, {
+      method: method.toUpperCase(),
+      headers,
+      body: payload,
+      signal,
+    });
     if (response.status === 204) return undefined;
     if (!response.headers.get("content-type")?.startsWith("application/json")) return response;
     return response.json().catch((cause: unknown) => {

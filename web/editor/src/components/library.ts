@@ -7,8 +7,8 @@ import type { Model } from "../document/model";
 import { asString } from "../document/values";
 import { useEditor } from "../editor/context";
 import type { Editor } from "../editor/editor";
-import { afterFirstView } from "../headStart";
 import { describeError } from "../editor/words";
+import { afterFirstView } from "../headStart";
 import { survey } from "./survey";
 
 /** The hidden page that the server moves deleted components to. */

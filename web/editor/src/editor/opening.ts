@@ -34,5 +34,9 @@ export function startOpening(id: string): Opening {
 function open(id: string): Opening {
   const leaving = new AbortController();
   const { signal } = leaving;
-  return { id, leaving, file: openFile({ file: id, page: addressedPage(), decompress, fetch: fetchOrTakeEarly, signal }) };
+  return {
+    id,
+    leaving,
+    file: openFile({ file: id, page: addressedPage(), decompress, fetch: fetchOrTakeEarly, signal }),
+  };
 }
