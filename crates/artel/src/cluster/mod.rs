@@ -13,6 +13,8 @@ pub use {
     node::serve,
 };
 
+use clap::builder::FalseyValueParser;
+
 use crate::options::etcd_url;
 
 #[derive(clap::Args)]
@@ -29,7 +31,7 @@ pub struct StatusOptions {
     #[arg(long, env = "ARTEL_FILE", value_name = "ID")]
     file: Option<String>,
     /// Print one JSON object
-    #[arg(long, env = "ARTEL_JSON")]
+    #[arg(long, env = "ARTEL_JSON", value_parser = FalseyValueParser::new())]
     json: bool,
     #[command(flatten)]
     cluster: EtcdOption,

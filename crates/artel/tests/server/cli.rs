@@ -70,6 +70,14 @@ async fn a_wrong_setting_gets_one_line_that_names_it() {
 }
 
 #[tokio::test]
+async fn the_variable_for_json_may_be_a_digit() {
+    let folder = tempfile::tempdir().unwrap();
+    for (command, lacking) in [("status", "--etcd"), ("generate", "--size"), ("import", "<FILE>")] {
+        fails_with(lacking, artel(folder.path()).env("ARTEL_JSON", "1").arg(command)).await;
+    }
+}
+
+#[tokio::test]
 async fn every_flag_has_a_variable_and_is_in_the_manual() {
     let manual = include_str!("../../../../docs/configuration.md");
     for command in ["serve", "generate", "import", "export", "migrate", "status", "drain"] {
