@@ -59,6 +59,12 @@ impl Layer<'_> {
 /// `props` with what `style` says on top.
 fn font(style: &Json, mut props: Props) -> Props {
     let name = |field: &str| style[field].as_str().filter(|name| name.len() <= 2_000);
+    // A default value is not set, and must still take the place of what is there.
+    for key in ["textCase", "textDecoration", "letterSpacing"] {
+        if !style[key].is_null() {
+            props.0.remove(key);
+        }
+    }
     props.set("fontFamily", name("fontFamily"));
     props.set("fontStyle", name("fontStyle").or((style["italic"] == true).then_some("Italic")));
     props.set("fontWeight", style["fontWeight"].number());

@@ -73,6 +73,21 @@ fn expanded_instances_become_overrides_and_an_absent_component_is_rebuilt() {
 }
 
 #[test]
+fn a_run_can_turn_off_what_the_rest_of_its_text_has() {
+    let text = json!({
+        "characters": "ab",
+        "style": {"fontSize": 12, "textCase": "UPPER", "textDecoration": "UNDERLINE", "letterSpacing": 2},
+        "characterStyleOverrides": [0, 1],
+        "styleOverrideTable": {"1": {"textCase": "ORIGINAL", "textDecoration": "NONE", "letterSpacing": 0}},
+    });
+    let imported = from_json(figma(vec![node("1:1", "TEXT", 0, text)]));
+    assert_eq!(
+        props(&imported.document, "1:1")["textRuns"],
+        json!([{"start": 1, "end": 2, "textCase": null, "textDecoration": null, "letterSpacing": null}])
+    );
+}
+
+#[test]
 fn a_mark_another_encoding_or_gzip_makes_no_difference() {
     let text = figma(vec![node("1:1", "TEXT", 0, json!({"characters": "é😀"}))]).to_string();
     let utf16 = "\u{feff}".encode_utf16().chain(text.encode_utf16()).flat_map(u16::to_le_bytes).collect();
