@@ -28,7 +28,7 @@ pub use partition::Partition;
 pub use position::Position;
 pub use reason::{reason_message, reason_name};
 pub use tree::{Document, Object};
-pub use value::{Value, ValueRef};
+pub use value::{FORBIDDEN_KEY, Value, ValueRef};
 
 /// Stored or received data that contradicts itself.
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]

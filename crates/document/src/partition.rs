@@ -13,7 +13,7 @@ pub enum Partition {
 
 impl Partition {
     /// The partition of an object of type `kind` under `parent`, which is in this partition.
-    pub(crate) fn below(self, parent: Id, kind: Option<&str>) -> Partition {
+    pub fn below(self, parent: Id, kind: Option<&str>) -> Partition {
         let starts_shared = is_definition(kind);
         match self {
             Partition::Pages if parent == Id::ROOT => Partition::Pages,

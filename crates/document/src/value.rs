@@ -8,7 +8,7 @@ use serde_json::Value as Json;
 use crate::{Damaged, Limits};
 
 /// JavaScript cannot hold this as an ordinary key, so no document may.
-pub(crate) const FORBIDDEN_KEY: &str = "__proto__";
+pub const FORBIDDEN_KEY: &str = "__proto__";
 
 pub(crate) const LONGEST_NUMBER: usize = 9;
 

@@ -1,6 +1,6 @@
 //! Artel's own JSON, as the document route writes it, and the checks for any document that comes whole.
 
-use artel_document::{Document, Id, Limits, Partition, Position, Reason};
+use artel_document::{Document, FORBIDDEN_KEY, Id, Limits, Partition, Position, Reason};
 use artel_protocol::{Effect, InsertEffect, Place, effect::Kind};
 use serde_json::value::RawValue;
 
@@ -47,14 +47,11 @@ fn insertion(document: &Document, object: &RawValue) -> Result<Result<Effect, &'
         Position::parse(position.word())
     };
     let Some(position) = position else { return Ok(Err("has a malformed position")) };
-    let is_definition = matches!(json::field(&props, "type")?.word(), "component" | "style");
+    let kind = json::field(&props, "type")?;
     let partition = match document.get(parent) {
         None if parent == Id::ROOT => Partition::Pages,
         None => return Ok(Err("comes before its parent")),
-        Some(above) => {
-            let is_shared = matches!(above.partition(), Partition::Content { shared: true, .. });
-            Partition::Content { page: above.page(), shared: is_shared || is_definition }
-        }
+        Some(above) => above.partition().below(parent, kind.as_str()),
     };
     let props = props.iter().map(|(key, raw)| json::value(raw).map(|value| encode((key, value))));
     let insert = InsertEffect {
@@ -81,7 +78,7 @@ pub(crate) fn check(document: &Document, limits: &Limits) -> Result<(), ImportEr
         for (key, value) in object.props() {
             refuse_if(key.len() > limits.key_bytes, Reason::KeyLimit)?;
             is_sound &= match (key, value.check(limits)) {
-                ("__proto__", _) | (_, Err(Reason::Invalid)) => false,
+                (FORBIDDEN_KEY, _) | (_, Err(Reason::Invalid)) => false,
                 (_, Err(limit)) => return Err(ImportError::Refused(limit)),
                 ("x" | "y", _) => value.as_f64().is_some(),
                 ("type", _) => value.as_str().is_some(),

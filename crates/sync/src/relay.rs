@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet, VecDeque};
 
-use artel_document::{Limits, ValueRef};
+use artel_document::{FORBIDDEN_KEY, Limits, ValueRef};
 use artel_protocol::{
     Advice, Dismiss, Goodbye, Peer, PresenceFrame, PresenceUpdate, SocketId, ToGateway, ToRelay, User,
     to_gateway, to_relay::Kind,
@@ -117,7 +117,7 @@ impl Relay {
         let Some(member) = self.members.get_mut(&socket) else { return Ok(()) };
         let malformed =
             |value: &[u8]| !value.is_empty() && ValueRef(value).check(&Limits::default()).is_err();
-        if let Some(prop) = props.iter().find(|prop| prop.key == "__proto__" || malformed(&prop.value)) {
+        if let Some(prop) = props.iter().find(|prop| prop.key == FORBIDDEN_KEY || malformed(&prop.value)) {
             return Err(format!("the presence value of {:.40} is malformed", prop.key));
         }
         let update_bytes: usize = props.iter().map(|prop| prop.key.len() + prop.value.len()).sum();

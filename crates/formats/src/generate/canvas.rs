@@ -6,14 +6,12 @@ use rand::{RngExt, SeedableRng};
 use serde_json::{Value as Json, json};
 
 use super::{GenerateError, font::Fonts, words};
+use crate::{assembly::FIRST_EDITING_SESSION, props::tidy};
 
 pub(super) type Random = rand_chacha::ChaCha8Rng;
 
 /// x, y, width and height.
 pub(super) type Area = [f64; 4];
-
-/// The API hands out the sessions from here up.
-const SESSIONS: u32 = 1 << 24;
 
 /// Those whose layers are mixed on one board.
 const AUTHORS: usize = 4;
@@ -125,7 +123,8 @@ impl Canvas {
     }
 
     fn next_author(&mut self) {
-        self.last_session = (self.last_session + self.random.random_range(1..300)).min(SESSIONS - 1);
+        self.last_session =
+            (self.last_session + self.random.random_range(1..300)).min(FIRST_EDITING_SESSION - 1);
         self.authors.truncate(AUTHORS - 1);
         self.authors.insert(0, Id::new(self.last_session, self.random.random_range(0..30_000)));
     }
@@ -155,8 +154,4 @@ impl Canvas {
 
 pub(super) fn solid(color: &str) -> Json {
     json!([{"type": "solid", "color": color}])
-}
-
-pub(super) fn tidy(number: f64) -> f64 {
-    (number * 1e4).round() / 1e4
 }

@@ -4,9 +4,10 @@ use artel_document::Id;
 use serde_json::{Value as Json, json};
 
 use super::{
-    canvas::{Canvas, solid, tidy},
+    canvas::{Canvas, solid},
     shapes::PathData,
 };
+use crate::props::tidy;
 
 /// Each character, then its strokes with `|` between them. A stroke is a run of points, each a digit for x
 /// and one for y. The baseline is at 2, small letters reach 7 and capitals 9.

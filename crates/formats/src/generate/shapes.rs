@@ -6,7 +6,8 @@ use artel_document::Id;
 use rand::RngExt;
 use serde_json::json;
 
-use super::canvas::{Area, Canvas, Random, solid, tidy};
+use super::canvas::{Area, Canvas, Random, solid};
+use crate::props::tidy;
 
 /// The curves of a path are log-normal, as in real files: this median, and a tenth over six times it.
 const MEDIAN_CURVES: f64 = 20.0;
