@@ -123,7 +123,7 @@ impl Site {
         let generated = self.on_cold_server(&format!("generate {flags}"))?;
         let (file, seconds) = (generated["id"].as_str().context("no id")?, start.elapsed().as_secs());
         let stored_mb =
-            (size_of(&self.data.path().join("blobs").join(file))? as f64 / MB * 10.0).round() / 10.0;
+            (stored_bytes(&self.data.path().join("blobs").join(file))? as f64 / MB * 10.0).round() / 10.0;
         let figures = json!({"stored_mb": stored_mb, "objects": generated["objects"], "time_s": seconds});
         Ok((file.into(), serde_json::from_value(figures)?))
     }
@@ -136,9 +136,9 @@ impl Site {
     }
 }
 
-fn size_of(path: &Path) -> Result<u64> {
+fn stored_bytes(path: &Path) -> Result<u64> {
     match path.is_dir() {
-        true => fs::read_dir(path)?.map(|entry| size_of(&entry?.path())).sum(),
+        true => fs::read_dir(path)?.map(|entry| stored_bytes(&entry?.path())).sum(),
         false => Ok(path.metadata()?.len()),
     }
 }

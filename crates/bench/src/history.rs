@@ -7,7 +7,11 @@ use artel_document::Id;
 use reqwest::Method;
 use serde_json::{Value as Json, json};
 
-use crate::{Client, Figures, Server, large::leave, operations::set, stored::Stored};
+use crate::{
+    Client, Figures, Server,
+    large::{leave, touch},
+    stored::Stored,
+};
 
 const VERSIONS: usize = 100;
 
@@ -29,7 +33,6 @@ pub(crate) async fn run(server: &Server, file: &str) -> Result<Figures> {
     let mut client = Client::open(server, file).await?;
     let objects = objects(server, &client).await?;
     let first = *objects.first().context("the file is empty")?;
-    let touch = |object| vec![set(object, "benchmark", &rand::random::<u32>().into())];
     let mut timed = async |figure: &str, path: String, body: Json| {
         let start = Instant::now();
         post(server, path, body).await.inspect(|_| figures.time(figure, start.elapsed()))

@@ -14,7 +14,7 @@ const EDITS: u32 = 40;
 const EDIT_INTERVAL: Duration = Duration::from_millis(50);
 
 /// Changes the object without changing how it looks.
-fn touch(object: Id) -> Vec<Operation> {
+pub(crate) fn touch(object: Id) -> Vec<Operation> {
     vec![set(object, "benchmark", &rand::random::<u32>().into())]
 }
 

@@ -19,7 +19,7 @@ pub use client::{Client, Dismissed, Resume, Socket};
 pub use figures::Figures;
 pub use server::{Opened, Server};
 
-/// A token lasts longer, so only the clients of `files`, which adds its own length, refresh theirs.
+/// Shorter than a token lasts. Only `files` may run longer, so only its clients refresh their tokens.
 const LONGEST_RUN: Duration = Duration::from_secs(540);
 
 #[derive(clap::Subcommand)]

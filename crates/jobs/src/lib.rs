@@ -1,4 +1,5 @@
-//! Work that follows from events or from time passing: the inbox, mail and sweeping.
+//! Work that follows from events or from time passing: the inbox, mail, thumbnails, automatic versions,
+//! the search index and retention.
 
 mod history;
 #[cfg(feature = "cluster")]

@@ -21,25 +21,29 @@ const PARALLEL_COPIES: usize = 8;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Shelf {
-    /// Chunks and large entries, as zstd frames.
+    /// Chunks, indexes and large entries, as zstd frames.
     Data,
     /// Large batches, as zstd frames. They are never served.
     Uploads,
-    /// Images, as they came.
+    /// Images, video and fonts, as they came, and the smaller sizes of images.
     Assets,
 }
 
 #[derive(Clone)]
-pub struct Blobs(pub(crate) Arc<dyn ObjectStore>, Arc<AtomicU64>, pub(crate) Option<Arc<dyn Claims>>);
+pub struct Blobs {
+    pub(crate) store: Arc<dyn ObjectStore>,
+    written_bytes: Arc<AtomicU64>,
+    pub(crate) claims: Option<Arc<dyn Claims>>,
+}
 
 impl Blobs {
-    pub fn new(store: Arc<dyn ObjectStore>) -> Blobs {
-        Blobs(store, Arc::default(), None)
+    pub(crate) fn new(store: Arc<dyn ObjectStore>) -> Blobs {
+        Blobs { store, written_bytes: Arc::default(), claims: None }
     }
 
     /// What has been put since the start, as it is kept.
     pub fn written_bytes(&self) -> u64 {
-        self.1.load(Ordering::Relaxed)
+        self.written_bytes.load(Ordering::Relaxed)
     }
 
     pub fn folder(path: &FilePath) -> Result<Blobs, Error> {
@@ -60,13 +64,13 @@ impl Blobs {
         .await?;
         let length = stored.len() as u64;
         self.write(file, shelf, hash, stored).await?;
-        self.1.fetch_add(length, Ordering::Relaxed);
+        self.written_bytes.fetch_add(length, Ordering::Relaxed);
         Ok(hash)
     }
 
     /// The bytes as they are kept and served.
     pub async fn stored(&self, file: &str, shelf: Shelf, hash: Hash) -> Result<Bytes, Error> {
-        match self.0.get(&path(file, shelf, hash)).await {
+        match self.store.get(&path(file, shelf, hash)).await {
             Ok(found) => found.bytes().await.map_err(failed),
             Err(object_store::Error::NotFound { .. }) => Err(Error::Missing(format!("blob {hash}"))),
             Err(error) => Err(failed(error)),
@@ -75,12 +79,12 @@ impl Blobs {
 
     /// For what is derived from a blob, and so is named after that and not after its own content.
     pub async fn put_named(&self, file: &str, shelf: Shelf, name: &str, bytes: Bytes) -> Result<(), Error> {
-        self.0.put(&shelf_path(file, shelf).join(name), bytes.into()).await.map(drop).map_err(failed)
+        self.store.put(&shelf_path(file, shelf).join(name), bytes.into()).await.map(drop).map_err(failed)
     }
 
     /// The size as it is kept. `name` is a hash, or what `put_named` was given.
     pub async fn size(&self, file: &str, shelf: Shelf, name: &str) -> Result<u64, Error> {
-        match self.0.head(&shelf_path(file, shelf).join(name)).await {
+        match self.store.head(&shelf_path(file, shelf).join(name)).await {
             Ok(found) => Ok(found.size),
             Err(object_store::Error::NotFound { .. }) => Err(Error::Missing(format!("blob {name}"))),
             Err(error) => Err(failed(error)),
@@ -89,7 +93,7 @@ impl Blobs {
 
     /// Some of the bytes as they are kept. The range must not be empty.
     pub async fn part(&self, file: &str, shelf: Shelf, name: &str, at: Range<u64>) -> Result<Bytes, Error> {
-        self.0.get_range(&shelf_path(file, shelf).join(name), at).await.map_err(failed)
+        self.store.get_range(&shelf_path(file, shelf).join(name), at).await.map_err(failed)
     }
 
     /// What was put, checked against its hash.
@@ -108,10 +112,10 @@ impl Blobs {
 
     /// Gives another file the same blobs on one shelf.
     pub async fn copy_shelf(&self, from: &str, to: &str, shelf: Shelf) -> Result<(), Error> {
-        let mut blobs = self.0.list(Some(&shelf_path(from, shelf)));
+        let mut blobs = self.store.list(Some(&shelf_path(from, shelf)));
         while let Some(blob) = blobs.try_next().await.map_err(failed)? {
             let target = shelf_path(to, shelf).join(blob.location.filename().unwrap_or_default());
-            self.0.copy(&blob.location, &target).await.map_err(failed)?;
+            self.store.copy(&blob.location, &target).await.map_err(failed)?;
         }
         Ok(())
     }
@@ -119,17 +123,17 @@ impl Blobs {
     /// Copies every blob of every file into another store, and returns how many there were.
     pub async fn copy_all(&self, to: &Blobs) -> Result<u64, Error> {
         let copy = |blob: ObjectMeta| async move {
-            let content = self.0.get(&blob.location).await?.bytes().await?;
-            to.0.put(&blob.location, content.into()).await
+            let content = self.store.get(&blob.location).await?.bytes().await?;
+            to.store.put(&blob.location, content.into()).await
         };
-        let copies = self.0.list(None).map_ok(copy).try_buffer_unordered(PARALLEL_COPIES);
+        let copies = self.store.list(None).map_ok(copy).try_buffer_unordered(PARALLEL_COPIES);
         copies.try_fold(0, async |count, _| Ok(count + 1)).await.map_err(failed)
     }
 
     /// A branch has none of its own.
     pub async fn remove_file(&self, file: &str) -> Result<(), Error> {
-        let blobs = self.0.list(Some(&Path::from_iter([file]))).map_ok(|blob| blob.location).boxed();
-        self.0.delete_stream(blobs).try_for_each(|_| async { Ok(()) }).await.map_err(failed)
+        let blobs = self.store.list(Some(&Path::from_iter([file]))).map_ok(|blob| blob.location).boxed();
+        self.store.delete_stream(blobs).try_for_each(|_| async { Ok(()) }).await.map_err(failed)
     }
 }
 

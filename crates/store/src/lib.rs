@@ -69,7 +69,8 @@ pub trait Journal: Send + Sync {
     /// The last entry's seq.
     async fn head(&self, file: &str) -> Result<u64, Error>;
 
-    /// Entries from `after + 1` on, until they reach `bytes` or `through`, or fewer. None only if that one was trimmed.
+    /// Entries from `after + 1` on, until they reach `bytes` or `through`, or fewer.
+    /// Empty only if that one was trimmed.
     async fn read(&self, file: &str, after: u64, through: u64, bytes: usize) -> Result<Vec<Entry>, Error>;
 
     /// May forget the entries up to `through`.

@@ -31,7 +31,7 @@ fn written_at(blob: &ObjectMeta) -> u64 {
 
 impl Blobs {
     pub fn heeding(mut self, claims: Arc<dyn Claims>) -> Blobs {
-        self.2 = Some(claims);
+        self.claims = Some(claims);
         self
     }
 
@@ -44,8 +44,8 @@ impl Blobs {
     ) -> Result<(), Error> {
         let mut polls = 0;
         loop {
-            self.0.put(&path(file, shelf, hash), stored.clone().into()).await.map_err(failed)?;
-            let Some(claims) = &self.2 else { return Ok(()) };
+            self.store.put(&path(file, shelf, hash), stored.clone().into()).await.map_err(failed)?;
+            let Some(claims) = &self.claims else { return Ok(()) };
             while polls < CLAIM_POLLS && claims.is_claimed(file, shelf, hash).await? {
                 polls += 1;
                 tokio::time::sleep(CLAIM_POLL).await;
@@ -62,7 +62,7 @@ impl Blobs {
 
     /// In Unix milliseconds. `None` if it is not there.
     pub async fn written_at(&self, file: &str, shelf: Shelf, hash: Hash) -> Result<Option<u64>, Error> {
-        match self.0.head(&path(file, shelf, hash)).await {
+        match self.store.head(&path(file, shelf, hash)).await {
             Ok(blob) => Ok(Some(written_at(&blob))),
             Err(object_store::Error::NotFound { .. }) => Ok(None),
             Err(error) => Err(failed(error)),
@@ -75,16 +75,21 @@ impl Blobs {
             let hash = blob.location.filename().and_then(|name| name.parse().ok());
             Ok(hash.map(|hash| (hash, written_at(&blob))))
         };
-        self.0.list(Some(&shelf_path(file, shelf))).try_filter_map(named).try_collect().await.map_err(failed)
+        self.store
+            .list(Some(&shelf_path(file, shelf)))
+            .try_filter_map(named)
+            .try_collect()
+            .await
+            .map_err(failed)
     }
 
     /// Removes the smaller sizes, named `HASH-EDGE`, of the images that `gone` picks.
     pub async fn remove_sizes(&self, file: &str, gone: impl Fn(Hash) -> bool) -> Result<(), Error> {
-        let mut blobs = self.0.list(Some(&shelf_path(file, Shelf::Assets)));
+        let mut blobs = self.store.list(Some(&shelf_path(file, Shelf::Assets)));
         while let Some(blob) = blobs.try_next().await.map_err(failed)? {
             let original = blob.location.filename().and_then(|name| name.split_once('-')?.0.parse().ok());
             if original.is_some_and(&gone) {
-                self.0.delete(&blob.location).await.map_err(failed)?;
+                self.store.delete(&blob.location).await.map_err(failed)?;
             }
         }
         Ok(())
@@ -92,7 +97,7 @@ impl Blobs {
 
     /// Only under a claim.
     pub async fn remove(&self, file: &str, shelf: Shelf, hash: Hash) -> Result<(), Error> {
-        match self.0.delete(&path(file, shelf, hash)).await {
+        match self.store.delete(&path(file, shelf, hash)).await {
             Ok(()) | Err(object_store::Error::NotFound { .. }) => Ok(()),
             Err(error) => Err(failed(error)),
         }
