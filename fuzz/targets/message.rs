@@ -81,7 +81,7 @@ fn receive(client: &mut Client, message: ServerMessage, now_ms: u64) {
         match output {
             ClientOutput::LoadCheckpoint(_) => client.checkpoint_loaded(document()),
             ClientOutput::LoadPage { page, checkpoint } => {
-                client.page_loaded(page, checkpoint.mark.unwrap_or_default().seq, Some(Document::default()))
+                client.page_loaded(page, checkpoint.seq(), Some(Document::default()))
             }
             ClientOutput::Reconnect | ClientOutput::Rejoin | ClientOutput::Goodbye(_) => {
                 client.connected(WATCHER, String::new())

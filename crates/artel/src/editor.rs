@@ -30,7 +30,7 @@ pub fn serve(request: &Request) -> Response {
         let cause = if is_asset { "There is no such file.\n" } else { "This build has no editor.\n" };
         return (StatusCode::NOT_FOUND, cause).into_response();
     };
-    let hash: String = file.metadata.sha256_hash()[..12].iter().map(|byte| format!("{byte:02x}")).collect();
+    let hash = hex::encode(&file.metadata.sha256_hash()[..12]);
     let tag = format!("W/\"{hash}\"");
     let media_type = match file.metadata.mimetype() {
         text if text.starts_with("text/") => format!("{text}; charset=utf-8"),

@@ -11,7 +11,7 @@ use bytes::Bytes;
 use prost::Message;
 use tokio::runtime::Handle;
 
-use crate::{Snapshot, history::MetaClaims};
+use crate::{Snapshot, decode_manifest, history::MetaClaims};
 
 pub(crate) const JOURNAL_PAGE_BYTES: usize = 4 << 20;
 
@@ -100,8 +100,8 @@ impl Files {
         Ok(self.blobs.list(file, Shelf::Assets).await?.into_iter().map(|(hash, _)| hash).collect())
     }
 
-    /// Gives each of them a record, unless it has one.
-    pub async fn list_images(&self, file: &str) -> Result<(), Error> {
+    /// Gives each stored image a record in the metadata, unless it has one.
+    pub async fn record_images(&self, file: &str) -> Result<(), Error> {
         let hashes = Vec::from_iter(self.images(file).await?.iter().map(Hash::to_string));
         if hashes.is_empty() {
             return Ok(());
@@ -128,7 +128,7 @@ impl Files {
 
     /// Gives another journal the entries that the latest checkpoint lacks. The file must have no owner.
     pub async fn copy_journal(&self, file: &str, to: &dyn Journal) -> Result<(), Error> {
-        let mut at = self.latest_checkpoint(file).await?.mark.unwrap_or_default().seq;
+        let mut at = self.latest_checkpoint(file).await?.seq();
         let head = self.journal.head(file).await?;
         to.remove(file).await?;
         to.create(file, at).await?;
@@ -179,8 +179,7 @@ impl Files {
 
     pub(crate) async fn latest_checkpoint(&self, file: &str) -> Result<Manifest, Error> {
         let stored = self.meta.latest_checkpoint(file).await.map_err(meta_failed)?;
-        let stored = stored.ok_or_else(|| Error::Missing("the file's checkpoint".into()))?;
-        Ok(Manifest::decode(Bytes::from(stored)).map_err(Damaged::from)?)
+        decode_manifest(stored.ok_or_else(|| Error::Missing("the file's checkpoint".into()))?)
     }
 
     /// The latest checkpoint and the entries after it, up to `through` or to the journal's end.
@@ -189,7 +188,7 @@ impl Files {
         let head = self.journal.head(file).await?;
         let mut entries = Vec::new();
         loop {
-            let at = manifest.mark.unwrap_or_default().seq + entries.len() as u64;
+            let at = manifest.seq() + entries.len() as u64;
             if at >= through.unwrap_or(head) {
                 if at > head && at > self.journal.head(file).await? {
                     return Err(Damaged(format!(
@@ -197,21 +196,14 @@ impl Files {
                     ))
                     .into());
                 }
-                let (blobs, file) = (self.blobs.clone(), file.to_owned());
-                return Ok(Snapshot {
-                    blobs,
-                    file,
-                    manifest: manifest.into(),
-                    entries: entries.into(),
-                    pages: vec![],
-                });
+                return Ok(self.snapshot_of(file, manifest, entries));
             }
             let page = self.journal.read(file, at, through.unwrap_or(head), JOURNAL_PAGE_BYTES).await?;
             if page.is_empty() {
                 // Trimmed meanwhile, if a newer checkpoint covers it. Otherwise it is lost.
                 manifest = self.latest_checkpoint(file).await?;
                 entries.clear();
-                if manifest.mark.unwrap_or_default().seq <= at {
+                if manifest.seq() <= at {
                     return Err(Error::Missing(format!("journal entry {}", at + 1)));
                 }
             }

@@ -3,7 +3,7 @@
 use artel_document::{Hash, Id, Partition};
 use artel_store::Error;
 
-use crate::{Files, Snapshot, snapshot::read_indexes};
+use crate::{Files, snapshot::read_indexes};
 
 /// Enough to fill the link until the client knows what it needs.
 const MOST_CHUNKS: usize = 12;
@@ -17,8 +17,7 @@ pub struct FirstBlobs {
 impl Files {
     /// Of the page objects and of `page`, or else the first visible page, in the latest checkpoint.
     pub async fn first_blobs(&self, file: &str, page: Option<Id>) -> Result<FirstBlobs, Error> {
-        let (blobs, manifest) = (self.blobs().clone(), self.latest_checkpoint(file).await?.into());
-        let snapshot = Snapshot { blobs, file: file.into(), manifest, entries: [].into(), pages: Vec::new() };
+        let snapshot = self.snapshot_of(file, self.latest_checkpoint(file).await?, Vec::new());
         let outline = snapshot.with_pages(|_| false).await?;
         let page = page.or_else(|| outline.visible_pages().next().map(|page| page.id));
         let wanted = |partition: Partition| partition.page().is_none() || partition.page() == page;

@@ -4,9 +4,10 @@ use std::{
     collections::HashMap,
     panic::AssertUnwindSafe,
     sync::{Arc, Mutex, MutexGuard, PoisonError},
-    time::{Duration, SystemTime},
+    time::Duration,
 };
 
+use artel_meta::Time;
 use artel_protocol::{Advice, Goodbye, Link, Rejoin, ToGateway, ToOwner, to_gateway, to_owner};
 use artel_store::Error;
 use artel_sync::OwnerConfig;
@@ -252,8 +253,8 @@ async fn trim_forever(shared: Arc<Shared>) {
 }
 
 async fn trim(Shared { files, config, metrics, .. }: &Shared) -> Result<(), Error> {
-    let before = SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default().saturating_sub(config.journal_keep);
-    for (file, seq) in files.meta.checkpointed_before(before.as_millis() as u64).await.map_err(meta_failed)? {
+    let before = Time::ago(config.journal_keep);
+    for (file, seq) in files.meta.checkpointed_before(before).await.map_err(meta_failed)? {
         files.journal.trim(&file, seq).await?;
         metrics.journal_trims.inc();
         files.meta.mark_trimmed(&file, seq).await.map_err(meta_failed)?;

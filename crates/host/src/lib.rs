@@ -18,7 +18,7 @@ pub use artel_store::Error;
 pub use artel_sync::{Broadcast, OwnerConfig};
 pub use courier::{Courier, Saved, SubmitError};
 pub use files::{Files, NewFile};
-pub use history::{Chunks, Verified, decode_manifest, seq_of, without_history};
+pub use history::{Chunks, Verified, decode_manifest, without_history};
 pub use host::{Host, HostConfig};
 pub use placement::{Placement, Tenure};
 pub use relays::Relays;

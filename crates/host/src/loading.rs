@@ -24,7 +24,7 @@ fn changed_pages(snapshot: &Snapshot) -> BTreeSet<Id> {
 impl Files {
     /// Decodes `pages` and those that the journal has changed, and reads only the indexes of the others.
     pub(crate) async fn load(&self, file: &str, pages: BTreeSet<Id>) -> Result<Loaded, Error> {
-        Loaded::from(&self.read(file, None).await?, pages).await
+        Loaded::read(&self.read(file, None).await?, pages).await
     }
 
     /// Takes the file from any other owner. `standby` was loaded earlier, and is used if the journal alone
@@ -43,13 +43,13 @@ impl Files {
         };
         match standby.filter(fits) {
             Some(standby) => compute(move || standby.catch_up(&snapshot)).await,
-            None => Loaded::from(&snapshot, BTreeSet::new()).await,
+            None => Loaded::read(&snapshot, BTreeSet::new()).await,
         }
     }
 }
 
 impl Loaded {
-    async fn from(snapshot: &Snapshot, mut decoded: BTreeSet<Id>) -> Result<Loaded, Error> {
+    async fn read(snapshot: &Snapshot, mut decoded: BTreeSet<Id>) -> Result<Loaded, Error> {
         decoded.extend(changed_pages(snapshot));
         let wanted = |partition: Partition| partition.page().is_none_or(|page| decoded.contains(&page));
         let others =

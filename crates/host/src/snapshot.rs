@@ -25,7 +25,7 @@ pub struct Snapshot {
 
 impl Snapshot {
     pub fn seq(&self) -> u64 {
-        self.manifest.mark.unwrap_or_default().seq + self.entries.len() as u64
+        self.manifest.seq() + self.entries.len() as u64
     }
 
     /// In order, hidden ones too.
@@ -47,10 +47,6 @@ impl Snapshot {
             (!is_changed).then(|| Vec::from_iter(rows.cloned()))
         };
         stored(self).is_some_and(|rows| stored(other) == Some(rows))
-    }
-
-    pub async fn whole(&self) -> Result<Document, Error> {
-        self.with_pages(|_| true).await
     }
 
     /// All the page objects, and the content of the pages that these objects are, or are on.

@@ -179,7 +179,7 @@ async fn a_checkpoint_holds_the_changes_to_every_page_and_a_page_that_was_emptie
     let save = async |batch: u64, operations: Vec<Operation>| {
         assert_eq!(host.submit("f", 1, batch, operations).await.unwrap().refusals, []);
         eventually(async || stores.journal.read("f", 0, batch, 1).await.unwrap().is_empty()).await;
-        stores.files.snapshot("f").await.unwrap().whole().await.unwrap()
+        stores.files.snapshot("f").await.unwrap().with_pages(|_| true).await.unwrap()
     };
     let [layer, second, third, other] = [1, 2, 3, 4].map(|counter| Id::new(1, counter));
     let add = |id, parent, kind| {

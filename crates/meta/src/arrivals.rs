@@ -4,9 +4,6 @@ use std::collections::HashMap;
 
 use crate::{Anchor, Meta, Time, Topic, db::Result, new_id};
 
-/// The end of the year 9998, which can still be written as a date.
-const LATEST_MS: i64 = 253_370_764_799_999;
-
 pub struct ArrivedThread {
     pub anchor: Anchor,
     pub resolved: bool,
@@ -18,16 +15,6 @@ pub struct ArrivedComment {
     pub body: String,
     pub created_at: Time,
     pub edited_at: Option<Time>,
-}
-
-impl Time {
-    pub fn from_unix_ms(ms: i64) -> Time {
-        Time(ms.clamp(0, LATEST_MS))
-    }
-
-    pub fn unix_ms(self) -> i64 {
-        self.0
-    }
 }
 
 /// Ids in the order of their making, which is the order in which threads and comments are listed.

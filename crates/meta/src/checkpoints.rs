@@ -37,11 +37,11 @@ impl Meta {
     }
 
     /// For at most 1,000 files, the highest seq that was published before then and is not marked as trimmed.
-    pub async fn checkpointed_before(&self, unix_ms: u64) -> Result<Vec<(String, u64)>> {
+    pub async fn checkpointed_before(&self, before: Time) -> Result<Vec<(String, u64)>> {
         let rows: Vec<(String, i64)> = rows!(
             "SELECT file, max(seq) FROM checkpoints WHERE trimmed = 0 AND created_at < $1
              GROUP BY file ORDER BY min(created_at) LIMIT 1000",
-            i64::try_from(unix_ms).unwrap_or(i64::MAX),
+            before.0,
         )
         .fetch_all(&self.readers)
         .await?;

@@ -110,7 +110,7 @@ pub struct Meta {
     pub(crate) dialect: Dialect,
     /// Where consumers get their events, if not from the table.
     pub(crate) delivered: Option<Delivered>,
-    /// There is one writer at a time. With one connection, this process's queue here.
+    /// There is one writer at a time. With one connection, this process's writers wait here.
     writer: AnyPool,
     /// Apart from the readers, so that a crowd of requests cannot make the feed stale.
     pub(crate) feed: AnyPool,

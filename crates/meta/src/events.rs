@@ -113,7 +113,7 @@ impl Meta {
 
 impl Tx {
     /// Returns false if the consumer was that far already.
-    pub async fn mark_read(&mut self, consumer: &str, counter: i64) -> Result<bool> {
+    pub async fn mark_consumed(&mut self, consumer: &str, counter: i64) -> Result<bool> {
         let update =
             sql!("UPDATE consumers SET counter = $2 WHERE name = $1 AND counter < $2", consumer, counter);
         Ok(update.execute(self.db()).await?.rows_affected() > 0)

@@ -130,7 +130,7 @@ impl Meta {
                 _ => {}
             }
         }
-        tx.mark_read("inbox", last.counter).await?;
+        tx.mark_consumed("inbox", last.counter).await?;
         tx.commit().await?;
         Ok(true)
     }

@@ -48,6 +48,6 @@ pub use members::{Member, Via};
 pub use people::{Account, AccountChange, Person, PersonKind};
 pub use sessions::{Binding, Lease, RequestKey, SESSION_NUMBERS};
 pub use teams::{Project, Team, TeamMember, TeamRole};
-pub use threads::{Anchor, Comment, NewComment, Point, Thread};
+pub use threads::{Anchor, COMMENTS_PER_THREAD, Comment, NewComment, Point, Thread};
 pub use thumbnails::ThumbnailTask;
 pub use values::{Page, Paging, Role, Time, new_id, new_secret};

@@ -10,7 +10,7 @@ use crate::{
     new_id,
 };
 
-const COMMENTS_PER_THREAD: i64 = 500;
+pub const COMMENTS_PER_THREAD: i64 = 500;
 /// A page of threads ends early once it holds this many comments.
 const COMMENTS_PER_PAGE: i64 = 1_000;
 

@@ -31,7 +31,7 @@ impl Meta {
         }
         let Some(last) = last else { return Ok(None) };
         let mut tx = self.begin().await?;
-        let moved = tx.mark_read("thumbnails", last).await?;
+        let moved = tx.mark_consumed("thumbnails", last).await?;
         tx.commit().await?;
         Ok(Some(task.filter(|_| moved)))
     }

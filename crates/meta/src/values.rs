@@ -8,6 +8,9 @@ use std::{
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
 use utoipa::ToSchema;
 
+/// The end of the year 9998, which can still be written as a date.
+const LATEST_MS: i64 = 253_370_764_799_999;
+
 fn since_epoch() -> Duration {
     SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default()
 }
@@ -35,12 +38,28 @@ impl Time {
         Time(since_epoch().as_millis() as i64)
     }
 
-    pub fn after(wait: Duration) -> Time {
-        Time(Time::now().0.saturating_add(wait.as_millis().try_into().unwrap_or(i64::MAX)))
+    pub fn from_unix_ms(ms: i64) -> Time {
+        Time(ms.clamp(0, LATEST_MS))
     }
 
-    pub(crate) fn ago(age: Duration) -> Time {
-        Time(Time::now().0 - age.as_millis() as i64)
+    pub fn unix_ms(self) -> i64 {
+        self.0
+    }
+
+    pub fn plus(self, time: Duration) -> Time {
+        Time(self.0.saturating_add(time.as_millis().try_into().unwrap_or(i64::MAX)))
+    }
+
+    pub fn minus(self, time: Duration) -> Time {
+        Time(self.0.saturating_sub(time.as_millis().try_into().unwrap_or(i64::MAX)))
+    }
+
+    pub fn after(wait: Duration) -> Time {
+        Time::now().plus(wait)
+    }
+
+    pub fn ago(age: Duration) -> Time {
+        Time::now().minus(age)
     }
 
     /// Zero once it has passed.

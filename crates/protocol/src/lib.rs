@@ -7,7 +7,7 @@ include!(concat!(env!("OUT_DIR"), "/artel.rs"));
 /// Sent in every hello and welcome.
 pub const WIRE_VERSION: u32 = 1;
 
-/// Written into every journal entry, manifest and chunk.
+/// Written into every journal entry, manifest, index and chunk.
 pub const FORMAT_VERSION: u32 = 1;
 
 /// A branch's id is that of its main file, this, and a part of its own. So the blobs, session numbers and

@@ -6,8 +6,8 @@ use bytes::Bytes;
 use prost::Message;
 
 use crate::{
-    Advice, Goodbye, Id, Operation, Place, Property, ServerMessage, ToGateway, operation, server_message,
-    to_gateway,
+    Advice, Goodbye, Id, Manifest, Operation, Place, Property, ServerMessage, ToGateway, operation,
+    server_message, to_gateway,
 };
 
 impl Id {
@@ -62,6 +62,13 @@ impl Place {
 impl Operation {
     pub fn new(id: Id, kind: operation::Kind) -> Operation {
         Operation { id: Some(id), kind: Some(kind) }
+    }
+}
+
+impl Manifest {
+    /// The last entry that it covers.
+    pub fn seq(&self) -> u64 {
+        self.mark.unwrap_or_default().seq
     }
 }
 

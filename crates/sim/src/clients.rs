@@ -250,10 +250,7 @@ impl World {
             }
             ClientJob::LoadPage(page, manifest) => {
                 self.tally.count(Event::ClientLoadedPage);
-                let (seq, read) = (
-                    manifest.mark.unwrap_or_default().seq,
-                    !self.random.random_bool(self.setup.storage_failure_rate),
-                );
+                let (seq, read) = (manifest.seq(), !self.random.random_bool(self.setup.storage_failure_rate));
                 let content =
                     read.then(|| self.storage.open(&manifest, |partition| partition.page() == Some(page)));
                 self.client(person).page_loaded(page, seq, content.map(|mut replay| replay.take_document()));

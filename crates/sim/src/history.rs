@@ -36,18 +36,25 @@ struct Errand {
     session: u32,
     operations: Vec<Operation>,
     planned_at: u64,
-    /// The seq of the version that it restores, or the base that follows from its merge.
-    purpose: Result<u64, Manifest>,
+    purpose: Purpose,
     resend_at: u64,
+}
+
+enum Purpose {
+    /// The seq of the version.
+    Restore(u64),
+    /// The base that follows from it.
+    Merge(Manifest),
 }
 
 impl History {
     pub fn manifests(&self) -> impl Iterator<Item = &Manifest> {
         let branch = self.branch.iter().flat_map(|branch| [&branch.base, &branch.stored]);
-        self.versions
-            .iter()
-            .chain(branch)
-            .chain(self.errand.iter().flat_map(|errand| errand.purpose.as_ref().err()))
+        let next_base = self.errand.iter().filter_map(|errand| match &errand.purpose {
+            Purpose::Restore(_) => None,
+            Purpose::Merge(base) => Some(base),
+        });
+        self.versions.iter().chain(branch).chain(next_base)
     }
 
     pub fn is_settled(&self) -> bool {
@@ -96,8 +103,8 @@ impl World {
         }
         let (version, present) = (pick(&mut self.random, &self.history.versions), self.capture());
         let batch = history::restore(&self.storage, &present, &version, &self.setup.owner.limits);
-        let seq = version.mark.unwrap_or_default().seq;
-        self.send_errand(batch.expect("a version's chunks are there"), Ok(seq));
+        let seq = version.seq();
+        self.send_errand(batch.expect("a version's chunks are there"), Purpose::Restore(seq));
     }
 
     fn merge(&mut self, into: Side) {
@@ -117,7 +124,7 @@ impl World {
             }
         };
         if into == Side::Main {
-            self.send_errand(batch, Err(branch.stored.clone()));
+            self.send_errand(batch, Purpose::Merge(branch.stored.clone()));
         } else {
             self.tally.count(Event::Updated);
             let outcome = Edit::new(&mut branch.document, &limits).run(&batch.expect("there are no limits"));
@@ -128,7 +135,7 @@ impl World {
         self.history.branch = Some(branch);
     }
 
-    fn send_errand(&mut self, batch: Batch, purpose: Result<u64, Manifest>) {
+    fn send_errand(&mut self, batch: Batch, purpose: Purpose) {
         let operations = match batch {
             Ok(operations) => operations,
             Err(reason) => return assert!(crate::oracle::NOT_MODELLED.contains(&reason), "{reason:?}"),
@@ -181,11 +188,11 @@ impl World {
         }
         self.tally.count_if(raced, Event::Raced);
         match errand.purpose {
-            Ok(version) => {
+            Purpose::Restore(version) => {
                 self.tally.count(Event::Restored);
                 assert!(raced || self.oracle.at(seq) == self.oracle.at(version), "a restore is not exact");
             }
-            Err(base) => {
+            Purpose::Merge(base) => {
                 self.tally.count(Event::Merged);
                 self.history.branch.iter_mut().for_each(|branch| branch.base = base.clone());
                 self.history.branch.take_if(|_| self.random.random_bool(0.5));

@@ -50,7 +50,7 @@ impl Storage {
     }
 
     pub fn checkpoint_seq(&self) -> u64 {
-        self.checkpoint.mark.unwrap_or_default().seq
+        self.checkpoint.seq()
     }
 
     pub fn put(&mut self, content: Bytes) -> Bytes {
@@ -138,15 +138,14 @@ impl Storage {
 
     pub fn publish(&mut self, manifest: Manifest) {
         self.assert_complete(&manifest);
-        if manifest.mark.unwrap_or_default().seq > self.checkpoint_seq() {
+        if manifest.seq() > self.checkpoint_seq() {
             self.superseded.push((std::mem::replace(&mut self.checkpoint, manifest), self.now));
         }
     }
 
     pub fn expire(&mut self, before: u64) {
         let trimmed = self.trimmed;
-        self.superseded
-            .retain(|(manifest, at)| *at >= before || manifest.mark.unwrap_or_default().seq >= trimmed);
+        self.superseded.retain(|(manifest, at)| *at >= before || manifest.seq() >= trimmed);
     }
 
     pub fn assert_complete(&self, manifest: &Manifest) {

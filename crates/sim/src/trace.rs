@@ -88,7 +88,7 @@ fn output(output: &ClientOutput) -> Option<Json> {
         }
         ClientOutput::LoadCheckpoint(_) => json!({"kind": "loadCheckpoint"}),
         ClientOutput::LoadPage { page, checkpoint } => {
-            json!({"kind": "loadPage", "page": page.to_string(), "checkpoint": checkpoint.mark.unwrap_or_default().seq})
+            json!({"kind": "loadPage", "page": page.to_string(), "checkpoint": checkpoint.seq()})
         }
         ClientOutput::Rejoin => json!({"kind": "rejoin"}),
         ClientOutput::LoadEntry(hash) => json!({"kind": "loadEntry", "hash": hex::encode(hash)}),

@@ -8,12 +8,14 @@ use artel_formats::{
     archive::{Comment, Manifest, PageContent, Reader, State, Thread, Version, Writer},
 };
 use artel_host::{NewFile, Snapshot};
-use artel_meta::{Anchor, ArrivedComment, ArrivedThread, Home, Page, Paging, Time, new_id};
+use artel_meta::{
+    Anchor, ArrivedComment, ArrivedThread, COMMENTS_PER_THREAD, Home, Page, Paging, Time, new_id,
+};
 use artel_store::Shelf;
 use tokio::runtime::Handle;
 
 use super::{
-    files::{list_images, purge},
+    files::{purge, record_images},
     threads::checked,
 };
 use crate::{
@@ -23,7 +25,6 @@ use crate::{
 };
 
 const MOST_VERSIONS: usize = 5_000;
-const MOST_COMMENTS_IN_THREAD: usize = 500;
 
 /// The page objects of all versions wait in memory until the file exists.
 const MOST_WAITING_BYTES: u64 = 128 << 20;
@@ -127,7 +128,7 @@ pub fn read(
     })?;
 
     // The file exists now, and is worth more than what follows.
-    wait(list_images(app, &id));
+    wait(record_images(app, &id));
     let mut warnings = Vec::new();
     let saved = versions.into_iter().zip(&manifest.versions).try_for_each(|((new, outline), version)| {
         let name = version.name.as_deref().map(|name| Name::fitted(name).0);
@@ -181,8 +182,8 @@ fn arrived(thread: &Thread) -> Result<ArrivedThread> {
         |fault: String| Problem::from(ImportError::Damaged(format!("a thread is malformed: {fault}")));
     let anchor: Anchor =
         serde_json::from_value(thread.anchor.clone()).map_err(|error| damaged(error.to_string()))?;
-    if thread.comments.len() > MOST_COMMENTS_IN_THREAD {
-        return Err(damaged(format!("it has more than {MOST_COMMENTS_IN_THREAD} comments")));
+    if thread.comments.len() as i64 > COMMENTS_PER_THREAD {
+        return Err(damaged(format!("it has more than {COMMENTS_PER_THREAD} comments")));
     }
     let comments = thread.comments.iter().map(|comment| -> Result<ArrivedComment> {
         Ok(ArrivedComment {

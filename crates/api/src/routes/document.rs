@@ -26,9 +26,9 @@ use crate::{
     problem::{Problem, Result},
 };
 
-const PIECE_BYTES: usize = 256 << 10;
+pub const PIECE_BYTES: usize = 256 << 10;
 /// A reader that takes longer over one piece is cut off, so that it does not keep its turn.
-const PIECE_TIME: Duration = Duration::from_secs(30);
+pub const PIECE_TIME: Duration = Duration::from_secs(30);
 
 pub fn routes() -> OpenApiRouter<App> {
     OpenApiRouter::new().routes(routes!(get_document))

@@ -3,7 +3,6 @@
 use std::{
     collections::BTreeSet,
     io::{self, BufWriter, Write},
-    time::Duration,
 };
 
 use artel_document::{Document, Id};
@@ -22,12 +21,18 @@ use axum::{
 };
 use bytes::Bytes;
 use futures_util::{StreamExt, stream};
+use percent_encoding::{NON_ALPHANUMERIC, utf8_percent_encode};
 use serde::{Deserialize, Serialize};
 use tokio::{runtime::Handle, sync::mpsc};
 use utoipa::{IntoParams, ToSchema};
 use utoipa_axum::{router::OpenApiRouter, routes};
 
-use super::{Reply, archive, document::DocumentObject, files::list_images, fonts};
+use super::{
+    Reply, archive,
+    document::{DocumentObject, PIECE_BYTES, PIECE_TIME},
+    files::record_images,
+    fonts,
+};
 use crate::{
     App,
     auth::{EDIT, OnFile, VIEW},
@@ -41,10 +46,6 @@ use crate::{
 const PICTURE_BYTES: u64 = 256 << 20;
 const PASTE_BYTES: u64 = 32 << 20;
 const MOST_FONTS: usize = 32;
-
-const PIECE_BYTES: usize = 256 << 10;
-/// A reader that takes longer over one piece is cut off, so that it does not keep its turn.
-const PIECE_TIME: Duration = Duration::from_secs(30);
 
 pub fn routes() -> OpenApiRouter<App> {
     OpenApiRouter::new()
@@ -125,10 +126,7 @@ async fn export_file(
 fn attachment(name: &str, extension: &str) -> String {
     let name = name.replace(|letter: char| letter.is_control() || "/\\".contains(letter), "_");
     let plain = name.replace(|letter: char| !letter.is_ascii_alphanumeric() && !" -".contains(letter), "_");
-    let escape = |byte: u8| {
-        if byte.is_ascii_alphanumeric() { char::from(byte).to_string() } else { format!("%{byte:02X}") }
-    };
-    let escaped = String::from_iter(name.bytes().map(escape));
+    let escaped = utf8_percent_encode(&name, NON_ALPHANUMERIC);
     format!("attachment; filename=\"{plain}.{extension}\"; filename*=UTF-8''{escaped}.{extension}")
 }
 
@@ -291,6 +289,6 @@ async fn convert_drawing(State(app): State<App>, on: OnFile<EDIT>, request: Requ
     for asset in assets {
         app.files.blobs().put(on.file(), Shelf::Assets, asset.bytes).await?;
     }
-    list_images(&app, on.file()).await;
+    record_images(&app, on.file()).await;
     Ok(Json(converted))
 }

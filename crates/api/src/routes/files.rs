@@ -58,7 +58,7 @@ where
             purge(&app, &id).await;
         }
         result?;
-        list_images(&app, &id).await;
+        record_images(&app, &id).await;
         Ok(id)
     })
     .await
@@ -66,9 +66,9 @@ where
 
 /// For images that came by another way than an upload. The file is whole without this: only a check
 /// could not tell that one is lost, and other files could not take them without an upload.
-pub async fn list_images(app: &App, file: &str) {
-    if let Err(error) = app.files.list_images(file).await {
-        tracing::warn!(file, %error, "cannot list a file's images");
+pub async fn record_images(app: &App, file: &str) {
+    if let Err(error) = app.files.record_images(file).await {
+        tracing::warn!(file, %error, "cannot record a file's images");
     }
 }
 

@@ -40,7 +40,7 @@ impl Folder {
 
     async fn tidy(&self, later: Duration) {
         let meta = &self.history.meta;
-        for (file, seq) in meta.checkpointed_before(u64::MAX).await.unwrap() {
+        for (file, seq) in meta.checkpointed_before(Time(i64::MAX)).await.unwrap() {
             self.journal.trim(&file, seq).await.unwrap();
             meta.mark_trimmed(&file, seq).await.unwrap();
         }

@@ -55,13 +55,14 @@ impl Files {
         }
 
         let mut noted = BTreeMap::from_iter(self.meta.unused_blobs(main).await.map_err(meta_failed)?);
+        let (now_ms, grace_ms) = (now.unix_ms().max(0).unsigned_abs(), grace.as_millis() as u64);
         let (mut notes, mut garbage) = (Vec::new(), Vec::new());
         for (shelf, hash, written_at) in stored {
             // An upload is of use only until its batch is in the journal.
             let needed = (shelf == Shelf::Data && needs.has_data(hash))
                 || (shelf == Shelf::Assets && needs.has_image(hash));
             let before = noted.remove(&record(shelf, hash));
-            let since = match Fate::of(needed, written_at, before, now.millis(), grace.as_millis() as u64) {
+            let since = match Fate::of(needed, written_at, before, now_ms, grace_ms) {
                 Fate::Needed => None,
                 Fate::Unused { since } => Some(since),
                 Fate::Garbage => {

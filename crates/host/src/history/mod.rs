@@ -43,10 +43,6 @@ pub fn decode_manifest(stored: Vec<u8>) -> Result<Manifest, Error> {
     Ok(Manifest::decode(Bytes::from(stored)).map_err(Damaged::from)?)
 }
 
-pub fn seq_of(manifest: &Manifest) -> u64 {
-    manifest.mark.unwrap_or_default().seq
-}
-
 /// The objects alone, as the start of another history.
 pub fn without_history(manifest: Manifest) -> Manifest {
     Manifest { mark: Some(Default::default()), sessions: Vec::new(), eras: Vec::new(), ..manifest }
@@ -96,7 +92,7 @@ impl Files {
             return Ok(None);
         };
         let base = decode_manifest(base)?;
-        match self.entries(file, seq_of(&base), seq).await? {
+        match self.entries(file, base.seq(), seq).await? {
             Some(entries) => self.advance(file, base, entries, self.blob_writer(file)).await.map(Some),
             None => Ok(None),
         }
@@ -134,7 +130,7 @@ impl Files {
         compute(move || replay.checkpoint(chunk::TARGET_BYTES, store)).await
     }
 
-    fn snapshot_of(&self, file: &str, manifest: Manifest, entries: Vec<Entry>) -> Snapshot {
+    pub(crate) fn snapshot_of(&self, file: &str, manifest: Manifest, entries: Vec<Entry>) -> Snapshot {
         let (blobs, file) = (self.blobs().clone(), file.to_owned());
         Snapshot { blobs, file, manifest: manifest.into(), entries: entries.into(), pages: Vec::new() }
     }
@@ -149,13 +145,13 @@ impl Files {
 
     /// Its authors are those whose sessions have got further than in the version before.
     pub async fn pin(&self, file: &str, version: &NewVersion<'_>, manifest: &Manifest) -> Result<(), Error> {
-        let earlier = self.version_through(file, seq_of(manifest), version.id).await?.unwrap_or_default();
+        let earlier = self.version_through(file, manifest.seq(), version.id).await?.unwrap_or_default();
         let earlier: BTreeMap<u32, u64> =
             earlier.sessions.iter().map(|row| (row.session, row.last_batch)).collect();
         let moved_on =
             manifest.sessions.iter().filter(|row| earlier.get(&row.session) != Some(&row.last_batch));
         let sessions: Vec<u32> = moved_on.map(|row| row.session).collect();
-        let state = (seq_of(manifest), &manifest.encode_to_vec()[..]);
+        let state = (manifest.seq(), &manifest.encode_to_vec()[..]);
         self.meta.put_version(file, version, state, &sessions).await.map_err(meta_failed)
     }
 
@@ -171,7 +167,7 @@ impl Files {
     /// Returns false if the latest version has the same objects.
     pub async fn take_automatic_version(&self, file: &str, now: Time) -> Result<bool, Error> {
         let manifest = self.capture(file).await?;
-        let latest = self.version_through(file, seq_of(&manifest), "").await?;
+        let latest = self.version_through(file, manifest.seq(), "").await?;
         if latest.is_some_and(|latest| latest.partitions == manifest.partitions) {
             return Ok(false);
         }

@@ -11,7 +11,7 @@ use artel_meta::StoredState;
 use artel_protocol::{Manifest, main_of};
 use artel_store::{Error, Shelf};
 
-use super::{decode_manifest, seq_of};
+use super::decode_manifest;
 use crate::{Files, files::meta_failed};
 
 #[derive(Debug, Default)]
@@ -43,8 +43,7 @@ impl Files {
             };
             let faults = match decode_manifest(stored) {
                 Ok(manifest) => {
-                    checkpoints
-                        .extend(matches!(state, StoredState::Checkpoint(_)).then(|| seq_of(&manifest)));
+                    checkpoints.extend(matches!(state, StoredState::Checkpoint(_)).then(|| manifest.seq()));
                     let check = move |chunks: &super::Chunks| {
                         let faults = check_state(chunks, &manifest, &mut checked);
                         Ok((

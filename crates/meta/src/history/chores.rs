@@ -62,7 +62,7 @@ impl Meta {
                 .await?;
             }
         }
-        tx.mark_read(chore.name(), last.counter).await?;
+        tx.mark_consumed(chore.name(), last.counter).await?;
         tx.commit().await.map(|()| true)
     }
 

@@ -34,7 +34,7 @@ impl Replica {
     }
 
     pub fn checkpoint_seq(&self) -> u64 {
-        self.checkpoint.mark.unwrap_or_default().seq
+        self.checkpoint.seq()
     }
 
     /// Returns the document as it was. If the entry does not fit, nothing changes.
@@ -68,7 +68,7 @@ impl Replica {
 
     /// Moves on to a later checkpoint of the same history, which shortens the tail.
     pub(super) fn follow(&mut self, checkpoint: &Manifest) {
-        let seq = checkpoint.mark.unwrap_or_default().seq;
+        let seq = checkpoint.seq();
         if self.checkpoint_seq() < seq && seq <= self.mark.seq && self.loading.is_empty() {
             self.checkpoint = checkpoint.clone();
             self.tail.retain(|(effect_seq, _)| *effect_seq > seq);

@@ -231,7 +231,7 @@ impl Owner {
 
     /// The driver has published a checkpoint, or has failed to.
     pub fn checkpointed(&mut self, manifest: Option<Manifest>, now_ms: u64) {
-        let seq = manifest.as_ref().map(|manifest| manifest.mark.unwrap_or_default().seq);
+        let seq = manifest.as_ref().map(Manifest::seq);
         // Only a successor can have made a checkpoint of more than this owner has saved.
         if seq.is_some_and(|seq| seq > self.saving.saved) {
             return self.fence();

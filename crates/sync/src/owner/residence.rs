@@ -139,7 +139,7 @@ impl Owner {
         if !self.ready.is_empty() || !self.residence.loading.is_empty() {
             return None;
         }
-        let covered = self.upkeep.checkpoint.mark.unwrap_or_default().seq;
+        let covered = self.upkeep.checkpoint.seq();
         let is_cold = |used: &Use| used.at.saturating_add(unused_ms) <= now_ms;
         let cold = self.residence.uses.extract_if(.., |_, used| is_cold(used) && used.seq <= covered);
         for page in cold.map(|(page, _)| page).collect::<Vec<_>>() {

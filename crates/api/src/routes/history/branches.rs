@@ -1,6 +1,6 @@
 //! Making, listing, archiving and deleting branches.
 
-use artel_host::{seq_of, without_history};
+use artel_host::without_history;
 use artel_meta::{Branch, MergeBase, Page, new_id};
 use artel_protocol::{BRANCH_SEPARATOR, main_of};
 use axum::{Json, extract::State, http::StatusCode};
@@ -62,7 +62,7 @@ async fn create_branch(
     detached(async move {
         let (_turn, id) = (turn, format!("{}{BRANCH_SEPARATOR}{}", on.file(), new_id()));
         let main = capture(&app, on.file(), None).await?;
-        let (main_seq, base) = (seq_of(&main), without_history(main));
+        let (main_seq, base) = (main.seq(), without_history(main));
         // If the row does not follow, retention removes this.
         app.files.start_branch(&id, &base).await?;
         let base = MergeBase { manifest: base.encode_to_vec(), main_seq, branch_seq: 0 };

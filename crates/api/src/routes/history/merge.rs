@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use artel_document::history::{self, Fork, Merged, Resolutions};
-use artel_host::{decode_manifest, seq_of};
+use artel_host::decode_manifest;
 use artel_meta::{MergeBase, VersionKind};
 use artel_protocol::{Manifest, main_of};
 use axum::{
@@ -100,7 +100,7 @@ async fn review(app: App, on: OnFile<VIEW>, into: history::Side) -> Reply<Review
     detached(async move {
         let (_turn, (merged, _, theirs)) = (turn, merge.work_out(&app).await?);
         let (changes, conflicts) = (merged.changes.into(), open_conflicts(merged.conflicts));
-        Ok(Json(Review { seq: seq_of(&theirs), changes, conflicts }))
+        Ok(Json(Review { seq: theirs.seq(), changes, conflicts }))
     })
     .await
 }
@@ -188,7 +188,7 @@ impl Errand for Merge {
         // What was refused is then still a change, which the next merge takes.
         if reply.is_whole() {
             let merged = self.into == history::Side::Main;
-            let taken_seq = seq_of(&decode_manifest(taken.clone())?);
+            let taken_seq = decode_manifest(taken.clone())?.seq();
             let archive = merged && app.files.head(&self.branch).await? == taken_seq;
             let (main_seq, branch_seq) = if merged { (reply.seq, taken_seq) } else { (taken_seq, reply.seq) };
             let base = MergeBase { manifest: taken, main_seq, branch_seq };

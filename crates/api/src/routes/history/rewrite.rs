@@ -1,7 +1,6 @@
 //! What restores and merges have in common: a version is taken, and one batch with conditions follows.
 
 use artel_document::{Reason, history::Batch, reason_message};
-use artel_host::seq_of;
 use artel_meta::{NewVersion, Time, VersionKind, new_id};
 use artel_protocol::Manifest;
 use axum::http::StatusCode;
@@ -58,7 +57,7 @@ pub async fn draft(
         let detail = format!("nothing was changed, because {}", reason_message(reason));
         Problem::new(StatusCode::CONFLICT, "over-limit", detail)
     })?;
-    let note = Note { before: new_id(), kind, seq: seq_of(present), taken };
+    let note = Note { before: new_id(), kind, seq: present.seq(), taken };
     app.files.pin(&order.file, &version(&note, order), present).await?;
     let lease = app.meta.lease_session(&order.file, &order.person, 0).await?;
     Ok(Drafted { lease, operations, note: serde_json::to_string(&note).map_err(|e| Problem::internal(&e))? })
