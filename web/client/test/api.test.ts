@@ -186,3 +186,13 @@ test("a query that the server would refuse does not spoil the stream for the oth
     for (let file = 0; file <= 32; file++) watchComments(admin, `file${file}`);
   }).toThrow("at most 32");
 });
+
+test("an application's own fetch makes the requests", async () => {
+  const asked: string[] = [];
+  const logging = (url: string, init: RequestInit): Promise<Response> => {
+    asked.push(`${init.method} ${url}`);
+    return fetch(url, init);
+  };
+  await createApi({ server: server.url, key: ADMIN_KEY, fetch: logging }).get("/me");
+  expect(asked).toEqual([`GET ${server.url}/api/v1/me`]);
+});

@@ -2,7 +2,8 @@ import axe from "axe-core";
 import type { Page } from "playwright-core";
 import { expect, test } from "vitest";
 import { press, seed } from "../harness/panel";
-import { button, choose, comment, editorIn, link } from "../harness/screens";
+import { CARD_FIG } from "../harness/paths";
+import { answer, button, choose, comment, editorIn, link, submit } from "../harness/screens";
 import type { Tab } from "../harness/tab";
 import { useWorld } from "../harness/world";
 
@@ -101,6 +102,52 @@ test("axe finds no serious fault in the editor's other panels, menus and dialogs
   await audit(page, "comments");
 });
 
+test("axe finds no serious fault in a version's preview, a branch's review and the inbox", async () => {
+  const file = await world.import(CARD_FIG);
+  const [tab, ada] = await world.join(file, "Ada");
+  const { page } = tab;
+  const retitle = (id: string, text: string): Promise<unknown> =>
+    world.server.api("POST", `/files/${id}/changes`, {
+      operations: [{ op: "set", id: "1:3", props: { text } }],
+    });
+  const anchor = { page: await page.evaluate("artel.file.pages[0].id"), point: { x: 0, y: 0 } };
+  await world.server.api("POST", `/files/${file}/threads`, { body: "@Ada Look", anchor, mentions: [ada.id] });
+  await auditDialog(page, "Inbox, 1 unread");
+
+  await world.server.api("POST", `/files/${file}/versions`, { name: "Draft" });
+  const branch = await world.server.api<{ id: string }>("POST", `/files/${file}/branches`, {
+    name: "Autumn",
+  });
+  await retitle(file, "Main's");
+  await retitle(branch.id, "The branch's");
+  await page.getByRole("tab", { name: "History" }).click();
+  await page.getByRole("list", { name: "Versions" }).getByText("Draft", { exact: true }).click();
+  await page.getByLabel("Compare with").selectOption("present");
+  await page.getByRole("list", { name: "Changes" }).waitFor();
+  await audit(page, "preview");
+
+  await page.goto(page.url().replace(/files\/.*/, `files/${branch.id}`));
+  await button(page, "Review").click();
+  await page.getByRole("radio").first().waitFor();
+  await audit(page, "review", "[role=dialog]");
+});
+
+test("axe finds no serious fault in a team's pages", async () => {
+  const page = await (await world.person("Ada")).visit("/");
+  await button(page, "New team").click();
+  await answer(page, "New team", { Name: "Studio" }, "Create");
+  await link(page, "Members").waitFor();
+  await audit(page, "team");
+  await link(page, "Members").click();
+  await page.getByRole("list", { name: "Members" }).getByText("Ada").waitFor();
+  await audit(page, "members", "main");
+  await page.goBack();
+  await button(page, "New project").first().click();
+  await answer(page, "New project", { Name: "Brochures" }, "Create");
+  await page.getByRole("heading", { name: "Brochures" }).waitFor();
+  await audit(page, "project", "main");
+});
+
 test("axe finds no serious fault in signing in and the file browser", async () => {
   const stranger = await (await world.firstUser()).visit("/");
   await audit(stranger, "sign-in", "form");
@@ -113,6 +160,11 @@ test("axe finds no serious fault in signing in and the file browser", async () =
   await audit(page, "no files", ".empty-state");
   await link(page, "People").click();
   await audit(page, "people", "main");
+  await button(page, /^Invite/).click();
+  await submit(page.getByRole("dialog"), { Name: "Dan", Email: "dan@example.com" }, "Invite");
+  await page.getByLabel("Invitation link").waitFor();
+  await audit(page, "invitation", "[role=dialog]");
+  await page.keyboard.press("Escape");
   await choose(button(page, /^Account: /), "Account settings");
   await audit(page, "settings", "main");
 });

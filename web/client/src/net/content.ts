@@ -1,19 +1,15 @@
 import { ROOT } from "../document/id.js";
-import { bytesOf, pageOfRow, rowsOf } from "../document/manifest.js";
+import { bytesOf, rowsOf } from "../document/manifest.js";
 import { call } from "../emitter.js";
 import { ArtelError } from "../error.js";
 import type { Manifest } from "../gen/artel/storage.js";
 import type { Client } from "../sync/client.js";
-import type { Library, LibraryBlobs } from "../sync/library.js";
 import { PageContent } from "../sync/replica.js";
 import { type Deferred, deferred, sleep } from "../time.js";
 import type { ObjectId } from "../types.js";
 import { delayAfter } from "./backoff.js";
+import { Components } from "./components.js";
 import type { Loader } from "./loader.js";
-
-/** For so long after a large page or a component has come, more can be asked for ahead of the page's others. */
-const HOLD_BACK_MS = 200;
-const MOST_HOLDS = 5;
 
 export interface PageRequest {
   /** `undefined` to wait only for the library. */
@@ -38,20 +34,21 @@ export class Content {
   private readonly requests = new Map<PageRequest, Deferred<void>>();
   /** Large pages of which the first chunks are shown. */
   private readonly begun = new Set<ObjectId>();
-  /** The loader holds blobs weakly, so those of the library are held here until the next page is loaded. */
-  prefetched: unknown;
+  private readonly components: Components;
   private failures = 0;
-  private isBuilding = false;
-  private builds = 0;
-  /** How many pages have components that are held back. */
-  private holding = 0;
 
   constructor(
     private readonly client: Client,
     private readonly loader: Loader,
     private readonly signal: AbortSignal,
     private readonly owner: ContentOwner,
-  ) {}
+  ) {
+    this.components = new Components(client, loader, signal, {
+      updated: () => owner.updated(),
+      succeeded: () => this.succeeded(undefined),
+      failed: (error) => this.failed(undefined, error),
+    });
+  }
 
   /** Resolves when the page is loaded, with the components that it shows if they can be had. */
   request(request: PageRequest): Promise<void> {
@@ -72,7 +69,7 @@ export class Content {
       this.succeeded(page);
       this.client.pageLoaded(page, seq, content);
       if (isWithoutComponents && [...this.requests.keys()].some((each) => each.page === page && each.alone))
-        void this.holdBack();
+        void this.components.holdBack();
     } catch (error) {
       this.client.view?.readOnly.remove(content.document);
       await this.failed(page, error);
@@ -84,8 +81,8 @@ export class Content {
   /** To be called after every input of the state machine. */
   update(): void {
     const { shown } = this.client;
-    if (shown?.library.needsBuild() && !this.isBuilding && !this.signal.aborted)
-      void this.build(shown.library);
+    const { components } = this;
+    components.update();
     for (const page of this.errors.keys()) {
       if (page && this.client.isOnline && !shown?.confirmed.document.isAbsent(page)) this.errors.delete(page);
     }
@@ -93,46 +90,26 @@ export class Content {
       const { page } = request;
       const document = shown?.view.document;
       const isLoaded = document && !(page && document.isAbsent(page));
-      const hasLibrary =
-        request.alone || !(this.isBuilding || this.holding > 0) || this.errors.has(undefined);
+      const hasLibrary = request.alone || components.isSettled || this.errors.has(undefined);
       if (this.signal.aborted) waiter.reject(this.signal.reason);
       else if (document && page && document.get(page)?.parent !== ROOT) {
         waiter.reject(new ArtelError("missing", `There is no page ${page}`));
       } else if (this.errors.has(page) && !(page && isLoaded) && !this.owner.isReachable()) {
         waiter.reject(this.errors.get(page));
-      } else if (isLoaded && (page ? hasLibrary : !this.isBuilding)) waiter.resolve();
+      } else if (isLoaded && (page ? hasLibrary : !components.isBuilding)) waiter.resolve();
       else if (request.partly && page && this.begun.has(page)) waiter.resolve();
       else continue;
       this.requests.delete(request);
     }
   }
 
-  /** Leaves the link to the components that are asked for by id, until there is a pause. */
-  private async holdBack(): Promise<void> {
-    const ids = this.client.shown?.library.holdBack() ?? [];
-    this.holding++;
-    let seen = -1;
-    for (let turn = 0; turn < MOST_HOLDS && (this.isBuilding || seen !== this.builds); turn++) {
-      seen = this.builds;
-      await sleep(HOLD_BACK_MS, this.signal).catch(() => undefined);
-    }
-    this.holding--;
-    this.client.shown?.library.want(ids);
-    if (!this.signal.aborted) this.owner.updated();
-  }
-
   /** Whether the page has been fetched without its components. */
   private async fill(page: ObjectId, manifest: Manifest, content: PageContent): Promise<boolean> {
     const { shown } = this.client;
     const isShown = shown?.confirmed.checkpoint === manifest;
-    const { previewBytes } = this.client.config;
-    const isLarge = isShown && bytesOf(rowsOf(manifest, page)) > previewBytes;
-    const elsewhere = isShown ? shown.library.rows().filter((row) => pageOfRow(row) !== page) : [];
-    // A large library would hold up a large page.
-    const isEager = !isLarge || bytesOf(elsewhere) < previewBytes / 2;
+    const isLarge = isShown && bytesOf(rowsOf(manifest, page)) > this.client.config.previewBytes;
     if (isLarge) shown.view.readOnly.add(content.document, "over");
-    // A large page shows most of a small library, and to find out which part would take several round trips.
-    this.prefetched = this.loader.prefetchRows(elsewhere, isLarge && isEager);
+    const isEager = !isShown || this.components.prefetchFor(page, isLarge);
     const list = await this.loader.chunkList(manifest, page);
     const total = bytesOf(list);
     let [count, bytes] = [0, 0];
@@ -149,47 +126,6 @@ export class Content {
       }
     }
     return !isEager;
-  }
-
-  private async build(library: Library): Promise<void> {
-    const blobs: LibraryBlobs = { indexes: new Map(), chunks: new Map() };
-    this.isBuilding = true;
-    // An edit's own change event comes first.
-    await undefined;
-    while (library.needsBuild() && !this.signal.aborted) {
-      await this.tryBuilding(library, blobs).catch((error: unknown) => this.failed(undefined, error));
-    }
-    this.isBuilding = false;
-    this.builds++;
-    this.succeeded(undefined);
-    this.owner.updated();
-  }
-
-  /** What can be had is shown even if the rest cannot, as happens offline. */
-  private async tryBuilding(library: Library, blobs: LibraryBlobs): Promise<void> {
-    const failures = new Map<string, unknown>();
-    const fetchInto = <T>(
-      found: Map<string, T>,
-      hashes: string[],
-      fetch: (hash: string) => Promise<T>,
-    ): unknown[] =>
-      hashes.map((hash) =>
-        fetch(hash).then(
-          (blob) => found.set(hash, blob),
-          (error: unknown) => failures.set(hash, error),
-        ),
-      );
-    while (library.needsBuild()) {
-      const { indexes, chunks } = library.build(blobs, new Set(failures.keys()));
-      await Promise.all([
-        ...fetchInto(blobs.indexes, indexes, (hash) => this.loader.index(hash)),
-        ...fetchInto(blobs.chunks, chunks, (hash) => this.loader.chunk(hash)),
-      ]);
-    }
-    for (const error of failures.values()) {
-      library.buildAgain();
-      throw error;
-    }
   }
 
   private succeeded(page: ObjectId | undefined): void {

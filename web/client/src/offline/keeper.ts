@@ -17,7 +17,7 @@ const TICK_MS = 1000;
 /** How long a batch waits to be stored before it is sent all the same. */
 const WRITE_WAIT_MS = 3000;
 
-/** A drag edits in every frame. Its writes are this far apart, unless a batch is to be sent. */
+/** A drag edits in every frame. While online its writes are this far apart, unless a batch is to be sent. */
 const WRITE_PAUSE_MS = 100;
 
 const ASSET_WAIT_MS = 10_000;
@@ -97,9 +97,9 @@ export class Keeper implements AssetStore {
     const { client, storage } = this;
     if (storage.cache.needsFilling && client.isOnline && performance.now() >= this.refillAt)
       this.filling ??= this.fill();
-    if (this.pause !== undefined || !this.hasOutboxUpdate || this.outboxFailure) return;
+    if (!this.hasOutboxUpdate || this.outboxFailure || (this.pause !== undefined && client.isOnline)) return;
     void this.write();
-    this.pause = setTimeout(() => {
+    this.pause ??= setTimeout(() => {
       this.pause = undefined;
       if (!this.closed) this.update();
     }, WRITE_PAUSE_MS);
