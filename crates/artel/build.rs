@@ -65,8 +65,8 @@ fn npm(web: &Path, arguments: &[&str]) -> Result<(), String> {
     match status {
         Ok(status) if status.success() => Ok(()),
         Ok(status) => Err(format!("`npm {}` failed in web/ ({status})", arguments.join(" "))),
-        Err(error) => {
-            Err(format!("cannot run npm ({error}); install Node 20 or later, or set ARTEL_EDITOR_DIST"))
-        }
+        Err(error) => Err(format!(
+            "cannot run npm ({error}); install Node 20.19 or 22.12, or a later one, or set ARTEL_EDITOR_DIST"
+        )),
     }
 }

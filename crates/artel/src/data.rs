@@ -15,6 +15,11 @@ pub const ADMIN_KEY: &str = "admin-key";
 pub const SECRET: &str = "secret";
 /// Where the server that holds the lock is reached, for commands run beside the folder.
 pub const ADDRESS: &str = "address";
+/// It is there if the folder's server was given `--database`.
+pub const ELSEWHERE: &str = "stores-elsewhere";
+
+/// Of a key or a secret that is given. A shorter one could be guessed.
+const SHORTEST_SECRET: usize = 16;
 
 /// A folder that this process has to itself. The system releases the lock however the process ends.
 pub struct DataFolder {
@@ -83,11 +88,14 @@ fn private() -> fs::OpenOptions {
     options
 }
 
-/// An empty variable counts as not set.
+/// Reads a secret. An empty variable counts as not set.
 pub fn from_environment(variable: &str) -> Result<Option<String>> {
     let Some(value) = std::env::var_os(variable) else { return Ok(None) };
     match value.to_str().map(str::trim) {
         Some("") => Ok(None),
+        Some(text) if text.len() < SHORTEST_SECRET => {
+            bail!("{variable} needs at least {SHORTEST_SECRET} characters")
+        }
         Some(text) if text.bytes().all(|byte| matches!(byte, b' '..=b'~')) => Ok(Some(text.into())),
         _ => bail!("{variable} must be one line of ASCII"),
     }

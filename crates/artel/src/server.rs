@@ -61,6 +61,9 @@ impl Base {
             .map_err(|error| anyhow::anyhow!("cannot send mail with --smtp and --mail-from: {error}"))?;
         let listener = Listener::bind(options).await?;
         let Stores { meta, journal, blobs } = options.stores.open(folder).await?;
+        if options.stores.database.is_some() {
+            folder.write(data::ELSEWHERE, "The server of this folder was started with --database.")?;
+        }
         if let Some(key) = admin_key {
             meta.install_admin_key(key).await?;
         }

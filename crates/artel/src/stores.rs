@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use anyhow::{Context, Result, anyhow, bail};
+use anyhow::{Context, Result, anyhow, bail, ensure};
 use artel_meta::Meta;
 use artel_store::{Blobs, Journal, SqliteJournal};
 use url::Url;
@@ -50,6 +50,13 @@ impl StoreOptions {
 
 impl Stores {
     pub async fn embedded(folder: &DataFolder) -> Result<Stores> {
+        let note = folder.join(data::ELSEWHERE);
+        ensure!(
+            !note.exists(),
+            "the server of this data folder keeps its data elsewhere; name its stores again, as with \
+             ARTEL_DATABASE, or delete {} to use the folder's own",
+            note.display()
+        );
         let cannot_open = |name| format!("cannot open {}", folder.join(name).display());
         let meta = Meta::open(&folder.database(data::META)?).await.map_err(plain);
         let meta = meta.with_context(|| cannot_open(data::META))?;

@@ -139,6 +139,30 @@ async fn import_needs_no_settings_beside_the_data_folder() {
 }
 
 #[tokio::test]
+async fn a_folder_whose_stores_are_elsewhere_gets_no_second_database() {
+    let elsewhere = tempfile::tempdir().unwrap();
+    let database = format!("file://{}/meta.sqlite", elsewhere.path().display());
+    let mut server = Server::start(&["--database", &database]).await;
+    server.kill().await;
+    let folder = server.folder.path();
+    fails_with("keeps its data elsewhere", &mut import(folder, CARD_FIG)).await;
+    fails_with("keeps its data elsewhere", artel(folder).args(["--listen", "127.0.0.1:0"])).await;
+    succeeds(import(folder, CARD_FIG).env("ARTEL_DATABASE", &database)).await;
+    server.restart().await;
+    assert_eq!(server.admin.get("/files").await.ok()["items"].as_array().unwrap().len(), 1);
+}
+
+#[tokio::test]
+async fn a_secret_that_could_be_guessed_is_refused() {
+    let folder = tempfile::tempdir().unwrap();
+    for variable in ["ARTEL_SECRET", "ARTEL_ADMIN_KEY"] {
+        let mut serve = artel(folder.path());
+        serve.env(variable, "short").args(["--listen", "127.0.0.1:0"]);
+        fails_with(&format!("{variable} needs at least 16"), &mut serve).await;
+    }
+}
+
+#[tokio::test]
 async fn import_reaches_a_server_by_its_address_and_a_key() {
     let (server, elsewhere) = (Server::start(&[]).await, Server::start(&[]).await);
     let user = server.user("Ada").await;

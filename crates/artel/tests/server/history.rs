@@ -247,3 +247,14 @@ async fn neither_an_old_review_nor_an_undone_update_deletes_work_on_main() {
         Vec::from_iter(admin.objects(&file).await.iter().map(|object| text(&object["props"]["name"])));
     assert_eq!(names, ["Branch", "Main's"]);
 }
+
+#[tokio::test]
+async fn leaving_a_branch_leaves_its_file() {
+    let server = Server::start(&[]).await;
+    let (ann, bo) = (server.user("Ann").await, server.user("Bo").await);
+    let file = card(&ann).await;
+    ann.give(&format!("files/{file}"), &bo.id, "edit").await;
+    let idea = branch(&ann, &file).await;
+    bo.delete(&format!("/files/{idea}/members/{}", bo.id)).await.ok();
+    assert_eq!(bo.get(&format!("/files/{file}")).await.status, 404);
+}

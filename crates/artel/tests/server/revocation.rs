@@ -186,13 +186,13 @@ async fn a_token_ends_with_its_time_its_key_and_its_secret() {
     server.flags.clear();
     server.restart().await;
     let by_old_key = server.admin.open(&file).await.ok();
-    server.env = vec![("ARTEL_ADMIN_KEY", "a new key".into())];
+    server.env = vec![("ARTEL_ADMIN_KEY", "a new key of some length".into())];
     server.restart().await;
     server.admin.get("/me").await.fails(401, "unauthenticated");
     assert_void(&server, &by_old_key, "a replaced key's token").await;
 
-    let by_old_secret = server.admin.with_bearer("a new key").open(&file).await.ok();
-    server.env.push(("ARTEL_SECRET", "a new secret".into()));
+    let by_old_secret = server.admin.with_bearer("a new key of some length").open(&file).await.ok();
+    server.env.push(("ARTEL_SECRET", "a new secret of some length".into()));
     server.restart().await;
     assert_void(&server, &by_old_secret, "a replaced secret's token").await;
 }
