@@ -49,7 +49,14 @@ impl NewFile {
     /// `document` has all the page objects, and the content of those that have not been added.
     pub async fn finish(self, document: Document) -> Result<(), Error> {
         self.files.journal.create(&self.file, 0).await?;
-        self.files.publish(&self.file, Replay::starting_with(document, self.stored)).await.map(drop)
+        let manifest = self.store(document).await?;
+        self.files.publish(&self.file, &manifest).await
+    }
+
+    async fn store(&self, document: Document) -> Result<Manifest, Error> {
+        let (store, replay) =
+            (self.files.blob_writer(&self.file), Replay::starting_with(document, self.stored.clone()));
+        compute(move || replay.checkpoint(chunk::TARGET_BYTES, store)).await
     }
 
     /// As [`NewFile::finish`], but what was written is an old version of a file that exists.
@@ -59,9 +66,7 @@ impl NewFile {
         name: Option<String>,
         created_at: Time,
     ) -> Result<(), Error> {
-        let (store, replay) =
-            (self.files.blob_writer(&self.file), Replay::starting_with(document, self.stored));
-        let manifest = compute(move || replay.checkpoint(chunk::TARGET_BYTES, store)).await?;
+        let manifest = self.store(document).await?;
         let (id, name) = (&new_id(), name.as_deref());
         let version = NewVersion { id, kind: VersionKind::Imported, name, created_by: None, created_at };
         self.files.pin(&self.file, &version, &manifest).await
@@ -140,20 +145,10 @@ impl Files {
         Ok(())
     }
 
-    /// Makes the checkpoint from storage alone, so the owner goes on meanwhile. It holds one page at a time.
+    /// Makes the checkpoint from storage alone, so the owner goes on meanwhile.
     pub(crate) async fn checkpoint(&self, file: &str, through: u64) -> Result<Manifest, Error> {
-        let snapshot = self.read(file, Some(through)).await?;
-        let touched = snapshot.touched();
-        let touched_on = |page| {
-            let touched = &touched;
-            move |partition: Partition| partition.page() == page && touched.contains(&partition)
-        };
-        let mut whole = snapshot.replay(touched_on(None)).await?;
-        for page in BTreeSet::from_iter(touched.iter().filter_map(|partition| partition.page())) {
-            let (part, store) = (snapshot.replay(touched_on(Some(page))).await?, self.blob_writer(file));
-            whole = compute(move || whole.absorb(part, chunk::TARGET_BYTES, store).map(|()| whole)).await?;
-        }
-        self.publish(file, whole).await
+        let manifest = self.read(file, Some(through)).await?.checkpoint(self.blob_writer(file)).await?;
+        self.publish(file, &manifest).await.map(|()| manifest)
     }
 
     pub(crate) async fn whole_entry(&self, file: &str, entry: Entry) -> Result<Entry, Error> {
@@ -165,16 +160,16 @@ impl Files {
     }
 
     /// For use off the runtime's threads.
-    pub(crate) fn blob_writer(&self, file: &str) -> impl Fn(Bytes) -> Result<(), Error> + use<> {
+    pub(crate) fn blob_writer(&self, file: &str) -> impl Fn(Bytes) -> Result<(), Error> + Clone + use<> {
         let (blobs, file) = (self.blobs.clone(), file.to_owned());
         move |content| Handle::current().block_on(blobs.put(&file, Shelf::Data, content)).map(drop)
     }
 
-    async fn publish(&self, file: &str, replay: Replay) -> Result<Manifest, Error> {
-        let (store, seq) = (self.blob_writer(file), replay.mark().seq);
-        let manifest = compute(move || replay.checkpoint(chunk::TARGET_BYTES, store)).await?;
-        self.meta.publish_checkpoint(file, seq, &manifest.encode_to_vec()).await.map_err(meta_failed)?;
-        Ok(manifest)
+    async fn publish(&self, file: &str, manifest: &Manifest) -> Result<(), Error> {
+        self.meta
+            .publish_checkpoint(file, manifest.seq(), &manifest.encode_to_vec())
+            .await
+            .map_err(meta_failed)
     }
 
     pub(crate) async fn latest_checkpoint(&self, file: &str) -> Result<Manifest, Error> {

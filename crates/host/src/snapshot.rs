@@ -2,7 +2,7 @@
 
 use std::{collections::BTreeSet, sync::Arc};
 
-use artel_document::{Document, Hash, Id, Index, Partition};
+use artel_document::{Document, Hash, Id, Index, Partition, chunk};
 use artel_protocol::{Entry, Manifest, effect};
 use artel_store::{Blobs, Error, Shelf};
 use artel_sync::{Replay, indexes_of};
@@ -68,6 +68,22 @@ impl Snapshot {
     pub async fn with_pages(&self, wanted: impl Fn(Id) -> bool) -> Result<Document, Error> {
         let document = self.replay(|partition| partition.page().is_none_or(&wanted)).await?.take_document();
         compute(move || Ok(document.check().map(|()| document)?)).await
+    }
+
+    /// Makes the checkpoint of this point, with one page in memory at a time. `store` gets its new blobs.
+    pub(crate) async fn checkpoint(
+        &self,
+        store: impl Fn(Bytes) -> Result<(), Error> + Clone + Send + 'static,
+    ) -> Result<Manifest, Error> {
+        let touched = &self.touched();
+        let touched_on =
+            |page| move |partition: Partition| partition.page() == page && touched.contains(&partition);
+        let mut whole = self.replay(touched_on(None)).await?;
+        for page in BTreeSet::from_iter(touched.iter().filter_map(|partition| partition.page())) {
+            let (part, store) = (self.replay(touched_on(Some(page))).await?, store.clone());
+            whole = compute(move || whole.absorb(part, chunk::TARGET_BYTES, store).map(|()| whole)).await?;
+        }
+        compute(move || whole.checkpoint(chunk::TARGET_BYTES, store)).await
     }
 
     /// The partitions that have changed since the checkpoint.

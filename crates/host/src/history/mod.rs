@@ -6,7 +6,7 @@ mod verify;
 
 use std::{collections::BTreeMap, time::Duration};
 
-use artel_document::{Damaged, Hash, Id, chunk, history::Source};
+use artel_document::{Damaged, Hash, Id, history::Source};
 use artel_meta::{NewVersion, Time, VersionKind, new_id};
 use artel_protocol::{Entry, Manifest};
 use artel_store::{Blobs, Error, Shelf};
@@ -119,15 +119,12 @@ impl Files {
         file: &str,
         base: Manifest,
         entries: Vec<Entry>,
-        store: impl FnMut(Bytes) -> Result<(), Error> + Send + 'static,
+        store: impl Fn(Bytes) -> Result<(), Error> + Clone + Send + 'static,
     ) -> Result<Manifest, Error> {
         if entries.is_empty() {
             return Ok(base);
         }
-        let snapshot = self.snapshot_of(file, base, entries);
-        let touched = snapshot.touched();
-        let replay = snapshot.replay(|partition| touched.contains(&partition)).await?;
-        compute(move || replay.checkpoint(chunk::TARGET_BYTES, store)).await
+        self.snapshot_of(file, base, entries).checkpoint(store).await
     }
 
     pub(crate) fn snapshot_of(&self, file: &str, manifest: Manifest, entries: Vec<Entry>) -> Snapshot {
