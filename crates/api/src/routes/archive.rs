@@ -51,6 +51,20 @@ pub fn all<T>(
     Ok(items)
 }
 
+/// An archive that could not be imported is refused before its first byte is sent.
+pub fn check_exportable(app: &App, file: &str) -> Result<()> {
+    check_versions(all(|paging| wait(app.meta.versions(file, &paging)))?.len())
+}
+
+fn check_versions(count: usize) -> Result<()> {
+    match count <= MOST_VERSIONS {
+        true => Ok(()),
+        false => Err(Problem::too_large(format!(
+            "an archive may hold {MOST_VERSIONS} versions; export it without them"
+        ))),
+    }
+}
+
 pub fn write(app: &App, file: &str, name: String, contents: &Contents, out: impl Write) -> Result<()> {
     let unsent = |error: std::io::Error| Problem::malformed(format!("the archive cannot be sent: {error}"));
     // An image is stored before anything names it, so the list comes second.
@@ -112,7 +126,7 @@ pub fn read(
     let id = new_id();
     let stored = store_states(app, &id, &mut reader, manifest).and_then(|mut states| {
         for hash in &manifest.assets {
-            let asset = reader.asset(hash, app.config.limits.file_bytes)?;
+            let asset = reader.asset(hash, app.config.limits.image_bytes)?;
             wait(app.files.blobs().put(&id, Shelf::Assets, asset.bytes))?;
         }
         let (new, outline) = states.remove(0);
@@ -167,10 +181,11 @@ fn store_states(
             Ok(())
         })?;
         waiting_bytes += outline.bytes();
-        if states.len() > MOST_VERSIONS || waiting_bytes > MOST_WAITING_BYTES {
-            return Err(Problem::too_large(format!(
-                "an archive may hold {MOST_VERSIONS} versions; export it without them"
-            )));
+        check_versions(states.len())?;
+        if waiting_bytes > MOST_WAITING_BYTES {
+            return Err(Problem::too_large(
+                "the archive's versions have too many pages in all; export it without them",
+            ));
         }
         states.push((new, outline));
     }

@@ -149,6 +149,10 @@ async fn stream_archive(app: App, on: OnFile<VIEW>, name: String, query: &Export
     let contents =
         archive::Contents { versions: query.versions == Some(true), comments: query.comments == Some(true) };
     let (turn, (sender, mut pieces)) = (app.readings.take_as(&on.caller).await?, mpsc::channel(2));
+    if contents.versions {
+        let (app, file) = (app.clone(), on.file().to_owned());
+        tokio::task::spawn_blocking(move || archive::check_exportable(&app, &file)).await??;
+    }
     let footing = Footing::new(&app, &on.access.standing);
     let writing = tokio::task::spawn_blocking(move || {
         let _turn = turn;
@@ -219,8 +223,10 @@ async fn load(snapshot: &Snapshot, query: &ExportQuery) -> Result<(Document, Vec
     if objects.is_empty() {
         return Ok((document, pages));
     }
-    if objects.iter().any(|&id| document.get(id).is_none_or(|object| object.parent() == Id::ROOT)) {
-        return Err(Problem::missing("layer"));
+    if let Some(id) =
+        objects.iter().find(|&&id| document.get(id).is_none_or(|object| object.parent() == Id::ROOT))
+    {
+        return Err(Problem::missing(&format!("layer as {id}")));
     }
     let is_outermost = |id: Id| {
         objects.contains(&id) && !document.ancestry(id).skip(1).any(|above| objects.contains(&above.id))

@@ -71,7 +71,7 @@ async fn remove_member(
     if user != on.caller.person.id {
         reach(&app, &on.caller, on.file(), SHARE, false).await?;
     }
-    app.meta.remove_member(on.file(), &user).await?;
+    app.meta.remove_member(artel_protocol::main_of(on.file()), &user).await?;
     DONE
 }
 
