@@ -65,6 +65,9 @@ fn font(style: &Json, mut props: Props) -> Props {
             props.0.remove(key);
         }
     }
+    if style["italic"] == false && props.0.get("fontStyle").is_some_and(|known| known == "Italic") {
+        props.0.remove("fontStyle");
+    }
     props.set("fontFamily", name("fontFamily"));
     props.set("fontStyle", name("fontStyle").or((style["italic"] == true).then_some("Italic")));
     props.set("fontWeight", style["fontWeight"].number());

@@ -76,14 +76,14 @@ fn expanded_instances_become_overrides_and_an_absent_component_is_rebuilt() {
 fn a_run_can_turn_off_what_the_rest_of_its_text_has() {
     let text = json!({
         "characters": "ab",
-        "style": {"fontSize": 12, "textCase": "UPPER", "textDecoration": "UNDERLINE", "letterSpacing": 2},
+        "style": {"fontSize": 12, "textCase": "UPPER", "textDecoration": "UNDERLINE", "letterSpacing": 2, "italic": true},
         "characterStyleOverrides": [0, 1],
-        "styleOverrideTable": {"1": {"textCase": "ORIGINAL", "textDecoration": "NONE", "letterSpacing": 0}},
+        "styleOverrideTable": {"1": {"textCase": "ORIGINAL", "textDecoration": "NONE", "letterSpacing": 0, "italic": false}},
     });
     let imported = from_json(figma(vec![node("1:1", "TEXT", 0, text)]));
     assert_eq!(
         props(&imported.document, "1:1")["textRuns"],
-        json!([{"start": 1, "end": 2, "textCase": null, "textDecoration": null, "letterSpacing": null}])
+        json!([{"start": 1, "end": 2, "textCase": null, "textDecoration": null, "letterSpacing": null, "fontStyle": null}])
     );
 }
 
