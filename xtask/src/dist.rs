@@ -6,11 +6,13 @@ use anyhow::Result;
 
 use crate::{
     services::install_protoc,
-    shell::{cargo, npm, root, run, target},
+    shell::{cargo, git, npm, run, target},
 };
 
-const BESIDE_THE_BINARY: [&str; 6] =
-    ["README.md", "ARCHITECTURE.md", "LICENSE-APACHE", "LICENSE-MIT", "docs", "deploy"];
+/// The manual, and what it links to.
+const BESIDE_THE_BINARY: &str =
+    "README.md ARCHITECTURE.md LICENSE-APACHE LICENSE-MIT docs deploy examples proto
+    releases/README.md fuzz/README.md crates/formats/fonts/LICENSE.txt";
 
 pub fn dist() -> Result<()> {
     install_protoc()?;
@@ -24,12 +26,10 @@ pub fn dist() -> Result<()> {
     let staging = tempfile::tempdir_in(&folder)?;
     let content = staging.path().join(&name);
     fs::create_dir(&content)?;
-    run(Command::new("cp")
-        .arg("-R")
-        .args(BESIDE_THE_BINARY)
-        .arg(target().join("release/artel"))
-        .arg(&content)
-        .current_dir(root()))?;
+    let sources = staging.path().join("sources.tar");
+    run(git("archive --output").arg(&sources).arg("HEAD").args(BESIDE_THE_BINARY.split_whitespace()))?;
+    run(Command::new("tar").arg("-xf").arg(&sources).current_dir(&content))?;
+    fs::copy(target().join("release/artel"), content.join("artel"))?;
     run(Command::new("tar")
         .arg("-czf")
         .arg(folder.join(format!("{name}.tar.gz")))
