@@ -1,4 +1,5 @@
 // The application's own login. Artel's key stays here, and browsers get a grant for the one file.
+import { once } from "node:events";
 import type { AddressInfo } from "node:net";
 import express from "express";
 import { createServer } from "vite";
@@ -26,7 +27,11 @@ app.post("/grant", async ({ body }, response) => {
   response.status(reply.status).json(await reply.json());
 });
 
-const vite = await createServer({ root: import.meta.dirname, server: { middlewareMode: true, ws: false } });
-const listener = app.use(vite.middlewares).listen(Number(PORT), "127.0.0.1", () => {
-  console.log(`http://127.0.0.1:${(listener.address() as AddressInfo).port}`);
+const listener = app.listen(Number(PORT), "127.0.0.1");
+await once(listener, "listening");
+const vite = await createServer({
+  root: import.meta.dirname,
+  server: { middlewareMode: true, ws: { server: listener } },
 });
+app.use(vite.middlewares);
+console.log(`http://127.0.0.1:${(listener.address() as AddressInfo).port}`);

@@ -49,6 +49,14 @@ test("the package is small, builds with Vite, and holds an application to its ow
     file.presence.set({ gone: true });`;
   await writeFile(join(project, "misuse.ts"), misuse);
   expect((await run("npx tsc").catch((error) => error)).stdout).toBe("");
+  // The package's own declarations are checked too, which the examples' settings skip.
+  await writeFile(
+    join(project, "api.ts"),
+    'export * from "@artel/client/api"; export * from "@artel/client/react";',
+  );
+  const strictly =
+    "npx tsc --ignoreConfig --noEmit --strict --module preserve --target es2023 misuse.ts api.ts";
+  expect((await run(strictly).catch((error) => error)).stdout).toBe("");
 });
 
 test("the script edits a file that someone has open", async () => {
