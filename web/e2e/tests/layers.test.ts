@@ -37,3 +37,18 @@ test("of 100,000 rows only those in view exist, and the last can be renamed and 
   await expect.poll(async () => (await tab.selection()).length).toBe(1);
   await tab.saved();
 });
+
+test("a layer that is selected as its page arrives is scrolled to", async () => {
+  const [tab] = await world.join(await world.server.createFile(), "Ada");
+  await tab.page.evaluate(`(async () => {
+    let page, layers;
+    artel.file.edit((tx) => {
+      page = tx.create({ parent: "0:0", props: { type: "page", name: "Page 2" } });
+      layers = Array.from({ length: 200 }, (_, at) =>
+        tx.create({ parent: page, props: { type: "rectangle", name: "Layer " + at } }));
+    });
+    await artel.editor.showPage(page);
+    artel.editor.select([layers[0]]);
+  })()`);
+  await expect.poll(() => tab.selection()).toEqual(["Layer 0"]);
+});

@@ -47,7 +47,7 @@ export function Layers(): ReactNode {
 
   // A new selection opens its ancestors, and on the next pass scrolls to its row.
   useEffect(() => {
-    if (revealed.current === wanted) return;
+    if (revealed.current === wanted || rows.length === 0) return;
     const { selection, renaming } = wanted;
     const ancestors = selection.flatMap((id) => editor.model.ancestors(id).slice(0, -1));
     const closed = ancestors.map(({ id }) => id).filter((id) => !expanded.has(id));
