@@ -10,7 +10,7 @@ export function needsSetUp({ pending, admin, email, kind }: User): boolean {
   return pending && admin && email === null && kind === "account";
 }
 
-export function setUp(): void {
+function setUp(): void {
   ask({
     title: "Set up your account",
     submit: "Save",

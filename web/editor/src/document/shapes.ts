@@ -29,7 +29,7 @@ export function polygonGeometry(points: number, innerRadius?: number): PropsInpu
   return { points, innerRadius, fillGeometry: [{ path }], geometrySize: [SIDE, SIDE] };
 }
 
-export function arrowGeometry(width: number, strokeWidth: number): PropsInput {
+function arrowGeometry(width: number, strokeWidth: number): PropsInput {
   const head = round(Math.min(strokeWidth * ARROWHEAD, width / 2));
   const back = round(width - head);
   return { path: `M0 0L${width} 0M${back} ${-head}L${width} 0L${back} ${head}`, geometrySize: [width, 0] };

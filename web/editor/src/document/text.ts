@@ -1,6 +1,6 @@
 import { asChoice, asFields, asNumber, asString, type Fields } from "./values";
 
-export const TEXT_ALIGNS = ["left", "center", "right", "justify"] as const;
+const TEXT_ALIGNS = ["left", "center", "right", "justify"] as const;
 
 /** Lengths are in pixels. The canvas and the field that edits text in place share these. */
 export interface Typography {

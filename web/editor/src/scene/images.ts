@@ -4,7 +4,7 @@ import type { Size } from "../document/geometry";
 import type { Picture } from "./paints";
 
 /** The name of the browser cache that holds the images that were seen. */
-export const IMAGE_CACHE = "artel-images";
+const IMAGE_CACHE = "artel-images";
 
 export const HASH = /^[0-9a-f]{64}$/;
 /** The longer side of each size that the server makes, and then the original. */

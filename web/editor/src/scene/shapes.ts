@@ -44,7 +44,7 @@ export function plainShape(layer: Layer): Shape {
   return { kind: "rect", attributes: { width, height, ...radii }, paints: props.fills };
 }
 
-export function pathShape(path: PathData, evenOdd: boolean, paints: unknown): Shape {
+function pathShape(path: PathData, evenOdd: boolean, paints: unknown): Shape {
   return { kind: "path", attributes: { path, windingRule: evenOdd ? "evenodd" : "nonzero" }, paints };
 }
 
