@@ -71,3 +71,12 @@ test("the request that the page makes before the SDK has loaded is not made agai
   );
   expect(requests.filter((url) => url.endsWith("/open"))).toHaveLength(1);
 });
+
+test("the size shown follows a change that is too small to see", async () => {
+  const [tab] = await world.join(await world.server.createFile(), "Ada");
+  const cover = await seed(tab, { type: "frame", name: "Cover", width: 100, height: 100, fills: FILLS });
+  await tab.row("Cover").click();
+  await look(tab, { x: 100, y: 100, zoom: 0.01 });
+  await tab.page.evaluate((id) => void window.artel.file.edit((tx) => tx.set(id, { width: 100.2 })), cover);
+  expect(await tab.page.locator(".size").textContent()).toBe("100.2 × 100");
+});

@@ -1,4 +1,5 @@
 import type { ReactNode } from "react";
+import { useShallow } from "zustand/react/shallow";
 import {
   apply,
   around,
@@ -88,19 +89,23 @@ function Mine(): ReactNode {
   );
   const line = useEditorState(() => editor.selected.length === 1 && editor.selected.every(isLine));
   const origin = (): Point => originOf(model, editor.selected);
-  const d = useEditorState(({ points, camera }) => {
-    const { selected } = editor;
-    if (points || selected.length === 0) return "";
-    const view = viewFrom(origin(), camera);
-    return trace(model, selected, view) + pathOf(model.jointOutline(selected), view);
-  });
+  // From afar, a size can change by too little to alter the path.
+  const [d, size] = useEditorState(
+    useShallow(({ points, camera }): [string, string] => {
+      const { selected } = editor;
+      if (points || selected.length === 0) return ["", ""];
+      const [view, joint] = [viewFrom(origin(), camera), model.jointOutline(selected)];
+      const { width, height } = joint.box;
+      return [trace(model, selected, view) + pathOf(joint, view), `${round(width)} × ${round(height)}`];
+    }),
+  );
   if (!d) return null;
   const joint = model.jointOutline(editor.selected);
   const view = viewFrom(origin(), { x: 0, y: 0, zoom });
   return (
     <Floating origin={origin}>
       <path className="mine" d={d} />
-      {!typing && <SizeLabel outline={joint} view={view} angle={angle} />}
+      {!typing && <SizeLabel outline={joint} view={view} text={angle === undefined ? size : `${angle}°`} />}
       {canEdit && !typing && resizable && <Handles outline={joint} view={view} line={line} />}
     </Floating>
   );
@@ -193,14 +198,13 @@ function Handles({
 function SizeLabel({
   outline: { box, matrix },
   view,
-  angle,
+  text,
 }: {
   outline: Outline;
   view: Matrix;
-  angle: number | undefined;
+  text: string;
 }): ReactNode {
   const { x, y, width, height } = around(corners({ box, matrix: multiply(view, matrix) }));
-  const text = angle === undefined ? `${round(box.width)} × ${round(box.height)}` : `${angle}°`;
   return <Badge kind="size" x={x + width / 2} y={y + height + 8} text={text} />;
 }
 
