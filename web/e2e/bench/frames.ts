@@ -112,7 +112,7 @@ export async function timeInteraction(
     await session.detach();
     await page.mouse.up();
     if ((await place()) === before) throw new Error("The drag moved nothing");
-    await page.evaluate("artel.file.undo(), artel.editor.select([])");
+    await page.evaluate("artel.file.undo(), artel.editor.select([]), artel.file.saved()");
     return timing;
   };
 

@@ -47,6 +47,8 @@ const CROWDED: Generated = { name: "40,000 objects", flags: "--size 12MB --pages
 const wanted = new RegExp(options.only);
 const rows: Record<string, Timing & { goal: number; met: boolean }> = {};
 const server = await Server.create([], options.data);
+// An error in a timer passes by the `finally` below.
+process.on("exit", () => void server.kill());
 
 function report(name: string, { ms, cpu }: Timing, goal: number): void {
   const rounded = (value: number): number => Number(value.toFixed(value < 100 ? 1 : 0));
