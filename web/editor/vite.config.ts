@@ -36,6 +36,7 @@ export default defineConfig({
         skipWaiting: true,
         clientsClaim: true,
         inlineWorkboxRuntime: true,
+        importScripts: ["sw-routes.js"],
       },
     }),
   ],

@@ -161,12 +161,12 @@ async function grip(page: Page, id: string): Promise<[number, number]> {
 async function untilIdle(page: Page): Promise<void> {
   const session = await page.context().newCDPSession(page);
   await session.send("Performance.enable", { timeDomain: "threadTicks" });
-  for (let [tries, before] = [0, -1]; tries < 100; tries++) {
+  for (let [tries, before] = [0, -1]; tries < 30; tries++) {
     const { metrics } = await session.send("Performance.getMetrics");
-    const seconds = metrics.find(({ name }) => name === "ScriptDuration")?.value ?? 0;
-    if (seconds - before < 0.003) break;
+    const seconds = metrics.find(({ name }) => name === "TaskDuration")?.value ?? 0;
+    if (seconds - before < 0.01) break;
     before = seconds;
-    await sleep(300);
+    await sleep(1200);
   }
   await session.detach();
 }

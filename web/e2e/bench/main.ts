@@ -41,6 +41,7 @@ const OPENINGS = [
   { name: "300 MB, 30 pages", flags: "--size 300MB --pages 30", goal: 3000 },
   { name: "300 MB, design system", flags: "--size 300MB --shape design-system", goal: 3000 },
   { name: "300 MB, one page", flags: "--size 300MB --shape one-page", goal: 3000, partly: true },
+  { name: "5 MB", flags: "--size 5MB", goal: 1500, hasApp: true },
 ] as const;
 const CROWDED: Generated = { name: "40,000 objects", flags: "--size 12MB --pages 1" };
 
@@ -87,22 +88,31 @@ async function untilServerRests(): Promise<void> {
 }
 
 /** A new account, a newly started server and a new browser, with the slow link between them. */
-async function cold<T>(file: string, use: (page: Page, url: string, key: string) => Promise<T>): Promise<T> {
+async function cold<T>(
+  file: string,
+  hasApp: boolean,
+  use: (page: Page, url: string, key: string) => Promise<T>,
+): Promise<T> {
   const email = `${crypto.randomUUID()}@example.com`;
   const { id } = await server.api<{ id: string }>("POST", "/users", { name: "Ada", email });
   const { key } = await server.api<{ key: string }>("POST", `/users/${id}/keys`, { name: "Benchmark" });
   await server.api("PUT", `/files/${file}/members/${id}`, { role: "edit" });
-  await untilServerRests();
-  await server.kill();
-  await server.start();
-  const link = await SlowLink.to(server.port);
+  const link = await SlowLink.to(server);
   const browser = await chromium.launch(LAUNCH);
   try {
-    const page = await browser.newPage({
-      viewport: VIEWPORT,
-      extraHTTPHeaders: { authorization: `Bearer ${key}` },
-    });
-    page.setDefaultTimeout(60_000);
+    const extraHTTPHeaders = { authorization: `Bearer ${key}` };
+    const context = await browser.newContext({ viewport: VIEWPORT, extraHTTPHeaders });
+    context.setDefaultTimeout(60_000);
+    if (hasApp) {
+      const home = await context.newPage();
+      await home.goto(link.url);
+      await home.waitForFunction(() => navigator.serviceWorker.controller !== null);
+      await home.close();
+    }
+    await untilServerRests();
+    await server.kill();
+    await server.start();
+    const page = await context.newPage();
     await sleep(BROWSER_START_MS);
     return await use(page, `${link.url}/files/${file}`, key);
   } finally {
@@ -112,14 +122,15 @@ async function cold<T>(file: string, use: (page: Page, url: string, key: string)
 }
 
 async function measureOpening(opening: (typeof OPENINGS)[number]): Promise<void> {
-  const name = `open: ${opening.name}`;
+  const hasApp = "hasApp" in opening;
+  const name = `open: ${opening.name}${hasApp ? ", after the home page" : ""}`;
   if (!wanted.test(name)) return;
   const file = await generated(opening);
   const timings: Timing[] = [];
   for (let run = 0; run < Math.max(1, Number(options.runs) || 1); run++) {
     const open = (page: Page, url: string): Promise<Timing> =>
       observed(page, name, () => timeOpening(page, url, !("partly" in opening), outputOf(name)));
-    timings.push(await cold(file, open));
+    timings.push(await cold(file, hasApp, open));
   }
   const median = timings.sort((a, b) => a.ms - b.ms)[timings.length >> 1];
   if (median) report(name, median, opening.goal);
@@ -128,7 +139,7 @@ async function measureOpening(opening: (typeof OPENINGS)[number]): Promise<void>
 async function measureFrames(): Promise<void> {
   if (!FRAME_ROWS.some((name) => wanted.test(name))) return;
   const file = await generated(CROWDED);
-  await cold(file, async (page, url, key) => {
+  await cold(file, false, async (page, url, key) => {
     await page.goto(url);
     await page.locator('.canvas[aria-busy="false"]').waitFor();
     const measure: Measure = async (name, goal, time) => {

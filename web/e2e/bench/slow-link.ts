@@ -13,15 +13,15 @@ export class SlowLink {
   readonly #sockets = new Set<Socket>();
   readonly #listener = createServer({ noDelay: true });
 
-  static async to(port: number): Promise<SlowLink> {
+  static async to(server: { port: number }): Promise<SlowLink> {
     const link = new SlowLink();
     const [up, down] = [{ freeAt: 0 }, { freeAt: 0 }];
     link.#listener.on("connection", (browser) => {
-      const server = connect({ port, host: "127.0.0.1", noDelay: true });
-      for (const socket of [browser, server]) link.#sockets.add(socket.on("error", () => undefined));
+      const upstream = connect({ port: server.port, host: "127.0.0.1", noDelay: true });
+      for (const socket of [browser, upstream]) link.#sockets.add(socket.on("error", () => undefined));
       // The handshake takes a round trip.
-      void sleep(2 * ONE_WAY_MS).then(() => carry(browser, server, up));
-      void carry(server, browser, down);
+      void sleep(2 * ONE_WAY_MS).then(() => carry(browser, upstream, up));
+      void carry(upstream, browser, down);
     });
     await once(link.#listener.listen(0, "127.0.0.1"), "listening");
     return link;

@@ -65,9 +65,12 @@ function showLabels(editor: Editor, container: HTMLElement): () => void {
     }
   };
 
-  /** Whether a change to it can add, remove or move a label other than its own. */
+  const placeWithContent = (layer: Layer): void =>
+    [layer, ...(layer.type === "section" ? artboards(layer.id) : [])].forEach(place);
+
+  /** Whether a change to it takes more than placing its own label and those of its content. */
   const affectsOthers = (layer: Layer): boolean => {
-    if (layer.type === "page" || layer.type === "section") return true;
+    if (layer.type === "page") return true;
     if (labels.has(layer.id)) return !isWorthNaming(layer, editor);
     return isFrame(layer) && /^(page|section)$/.test(model.layer(layer.parent)?.type ?? "");
   };
@@ -80,7 +83,7 @@ function showLabels(editor: Editor, container: HTMLElement): () => void {
       page === shown?.page && camera.zoom === shown.camera.zoom && encloses(covered, editor.view);
     const isSameList = isSameView && selection === shown?.selection && structure === shown.structure;
     if (!isSameList || layers.some(affectsOthers)) placeAll(state);
-    else layers.filter(({ id }) => labels.has(id)).forEach(place);
+    else layers.filter(({ id }) => labels.has(id)).forEach(placeWithContent);
     if (camera !== shown?.camera || covered !== before) floatTo(container, covered, camera);
     changed.clear();
     shown = state;
