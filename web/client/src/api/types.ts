@@ -1,11 +1,11 @@
 import type { ArtelError } from "../error.js";
 import type { components, paths } from "../gen/openapi.js";
-import type { OpenOptions } from "../types.js";
+import type { Caller } from "../net/request.js";
 
 /** The objects of the HTTP API by name, such as `Schemas["Thread"]`. */
 export type Schemas = components["schemas"];
 
-export type ApiOptions = Pick<OpenOptions, "server" | "key" | "auth" | "fetch">;
+export type ApiOptions = Caller;
 
 export type Method = "get" | "post" | "put" | "patch" | "delete";
 

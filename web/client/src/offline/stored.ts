@@ -1,6 +1,6 @@
 // What this browser holds, across files: for a list that works offline, and for signing out.
 
-import { ArtelError } from "../error.js";
+import { invalid } from "../error.js";
 import { type Caller, serverUrl } from "../net/request.js";
 import { Cache } from "./cache.js";
 import { Database } from "./database.js";
@@ -53,8 +53,7 @@ async function withDatabase<T>(
   options: Caller,
   work: (database: Database, prefix: string) => Promise<T>,
 ): Promise<T> {
-  if (!("indexedDB" in globalThis))
-    throw new ArtelError("invalid", "Files are stored only where there is IndexedDB");
+  if (!("indexedDB" in globalThis)) throw invalid("Files are stored only where there is IndexedDB");
   const database = new Database();
   try {
     return await work(database, new URL("api/v1/files/", serverUrl(options)).href);

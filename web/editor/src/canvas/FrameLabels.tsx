@@ -4,6 +4,7 @@ import { isFrame, type Layer } from "../document/layer";
 import { asColor } from "../document/values";
 import { useEditor } from "../editor/context";
 import type { Editor, EditorState } from "../editor/editor";
+import { grown } from "../scene/boxes";
 import { floatTo, viewFrom } from "./Floating";
 
 /** In screen pixels. The name of a smaller frame would only cover its neighbours. */
@@ -50,8 +51,7 @@ function showLabels(editor: Editor, container: HTMLElement): () => void {
   };
 
   const placeAll = ({ page, camera }: EditorState): void => {
-    const [{ x, y, width, height }, slack] = [editor.view, SLACK / camera.zoom];
-    covered = { x: x - slack, y: y - slack, width: width + 2 * slack, height: height + 2 * slack };
+    covered = grown(editor.view, SLACK / camera.zoom);
     const background = asColor(model.layer(page)?.props.background, "#ffffff");
     container.toggleAttribute("data-dark", Number.parseInt(background.slice(3, 5), 16) < 128);
     const gone = new Set(labels.keys());

@@ -6,6 +6,7 @@ import { isInner, overriding } from "../document/inner";
 import type { Layer } from "../document/layer";
 import { Model } from "../document/model";
 import { redrawingArrows } from "../document/shapes";
+import { addressedPage } from "../headStart";
 import type { Guide } from "../tools/snap";
 import { notify } from "../ui/Notices";
 import { type Camera, fitted, toPage, zoomed } from "./camera";
@@ -116,7 +117,7 @@ export class Editor {
       file.on("change", (change) => this.#changed(change)),
       file.on("status", () => this.#statusChanged()),
     ];
-    const linked = new URLSearchParams(location.search).get("page");
+    const linked = addressedPage();
     void this.showPage((file.pages.find(({ id }) => id === linked) ?? file.pages[0])?.id ?? "");
   }
 

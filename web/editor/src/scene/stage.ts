@@ -97,17 +97,22 @@ export class Stage {
     canvas.smoothLevel = "high";
     Platform.render?.(this.root, canvas, { matrix: matrix.withScale(view.a, view.d), bounds });
     target.drawImage(canvas.view as HTMLCanvasElement, margin, margin, width, height, x, y, width, height);
-    // The target refers to these pixels until the frame ends, and to draw over them sooner would copy them.
-    const used = { canvas, bounds };
-    if (margin === 0) this.#lent.push(used);
-    const free = margin > 0 ? used : this.#lent.length > MOST_LENT && this.#lent.shift();
-    if (free) free.canvas.recycle(free.bounds);
+    if (margin === 0) this.#lend(canvas, bounds);
+    else canvas.recycle(bounds);
   }
 
   destroy(): void {
     this.root.remove();
     this.#leafer.destroy();
     this.#canvases.destroy();
+  }
+
+  /** The target refers to its pixels until the frame ends, and to draw over them sooner would copy them. */
+  #lend(canvas: ILeaferCanvas, bounds: Bounds): void {
+    this.#lent.push({ canvas, bounds });
+    if (this.#lent.length <= MOST_LENT) return;
+    const oldest = this.#lent.shift();
+    oldest?.canvas.recycle(oldest.bounds);
   }
 
   #report({ x, y, width, height }: Box): void {
