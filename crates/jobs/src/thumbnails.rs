@@ -13,7 +13,7 @@ use tokio::runtime::Handle;
 use crate::Jobs;
 
 /// Of a larger page, only the start is drawn. As much again may be loaded for its components.
-const PAGE_BYTES: u64 = 12 << 20;
+const PAGE_BYTES: u64 = 8 << 20;
 
 impl Jobs {
     pub(crate) fn draw_thumbnails(&self, meta: Meta, files: Files) {

@@ -30,6 +30,15 @@ export function messageOf(error: unknown): string {
   return error instanceof Error ? error.message : String(error);
 }
 
+export function statusOf(error: unknown): number | undefined {
+  return error instanceof ArtelError ? error.status : undefined;
+}
+
+/** Access is lacking, so asking again cannot help. */
+export function isDenial(error: unknown): error is ArtelError {
+  return [401, 403, 404].includes(statusOf(error) ?? 0);
+}
+
 /** Stored or received data that contradicts itself. */
 export function damaged(message: string): ArtelError {
   return new ArtelError("damaged", `The file is damaged: ${message}`);

@@ -1,11 +1,10 @@
 import { checkId, ROOT } from "./document/id.js";
 import { toWrites } from "./document/value.js";
 import { Emitter } from "./emitter.js";
-import { ArtelError, invalid } from "./error.js";
+import { ArtelError, invalid, isDenial } from "./error.js";
 import { exportOperations } from "./export.js";
 import { Assets } from "./net/assets.js";
 import { Content } from "./net/content.js";
-import { isDenial } from "./net/http.js";
 import { Link, type LinkParts } from "./net/link.js";
 import { Keeper, type Storage } from "./offline/keeper.js";
 import { Pacer } from "./pacer.js";

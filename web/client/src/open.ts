@@ -1,6 +1,6 @@
 import { Arrival, CACHED_WAIT_MS, OPEN_ATTEMPTS } from "./arrival.js";
 import { readOperation } from "./document/wire.js";
-import { ArtelError, messageOf } from "./error.js";
+import { ArtelError, isDenial, messageOf } from "./error.js";
 import { exportOperations } from "./export.js";
 import { OpenFile } from "./file.js";
 import { Operations } from "./gen/artel/document.js";
@@ -9,7 +9,7 @@ import { fromHex } from "./hex.js";
 import { Access } from "./net/access.js";
 import { retry } from "./net/backoff.js";
 import { Blobs } from "./net/blobs.js";
-import { Http, isDenial, type Profile, type Ticket } from "./net/http.js";
+import { Http, type Profile, type Ticket } from "./net/http.js";
 import { Loader } from "./net/loader.js";
 import { Cache, type Cached } from "./offline/cache.js";
 import { below, Database } from "./offline/database.js";

@@ -14,26 +14,30 @@ export type FileStatus = Pick<ArtelFile, (typeof STATUS_FIELDS)[number]>;
 const STATUS_FIELDS = ["status", "unsaved", "problems", "role", "name", "canUndo", "canRedo"] as const;
 const NOT_OPEN = {};
 
-/** Opens the file, and closes it on unmounting or when an option changes. A new `auth` is no change. */
+/** The options that are functions. */
+const CALLBACKS = ["auth", "fetch", "decompress"] as const;
+
+/** Opens the file, and closes it on unmounting or when an option changes. A new function is no change. */
 export function useFile<P extends object = Props, S extends object = Props>(
   options: Omit<OpenOptions, "signal">,
 ): Opening<P, S> {
-  const { auth, ...rest } = options;
-  const wanted = JSON.stringify({ ...rest, hasAuth: auth !== undefined });
+  // JSON leaves the functions out, so it is told which of them there are.
+  const wanted = JSON.stringify([options, CALLBACKS.filter((name) => options[name])]);
   const [opened, setOpened] = useState<Opening<P, S> & { wanted: string }>();
-  const latestAuth = useRef(auth);
+  const latest = useRef(options);
   useEffect(() => {
-    latestAuth.current = auth ?? latestAuth.current;
+    latest.current = options;
   });
   useEffect(() => {
-    const { hasAuth, ...plain }: OpenOptions & { hasAuth: boolean } = JSON.parse(wanted);
+    const first = latest.current;
+    const { auth, fetch } = first;
     const leaving = new AbortController();
     const { signal } = leaving;
-    const first = hasAuth ? latestAuth.current : undefined;
     const opening = openFile<P, S>({
-      ...plain,
+      ...first,
       signal,
-      auth: first && (() => (latestAuth.current ?? first)()),
+      auth: auth && (() => (latest.current.auth ?? auth)()),
+      fetch: fetch && ((url, init) => (latest.current.fetch ?? fetch)(url, init)),
     });
     opening.then(
       (file) => signal.aborted || setOpened({ wanted, file }),

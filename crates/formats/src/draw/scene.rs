@@ -35,7 +35,7 @@ impl<'a> Scene<'a> {
         let (layers_left, bytes_left) = match purpose {
             Purpose::File => (1_000_000, 512 << 20),
             Purpose::Pixels => (200_000, 256 << 20),
-            Purpose::Thumbnail { is_plain: false, .. } => (20_000, 24 << 20),
+            Purpose::Thumbnail { is_plain: false, .. } => (20_000, 16 << 20),
             Purpose::Thumbnail { is_plain: true, .. } => (2_000, 4 << 20),
         };
         let mut scene = Scene {

@@ -1,7 +1,9 @@
+import { call } from "../emitter.js";
 import type { ArtelError } from "../error.js";
+import { isDenial } from "../error.js";
 import { delayAfter } from "../net/backoff.js";
 import { type Timer, within } from "../time.js";
-import { asArtelError, isDenied, type Stream, type Watcher } from "./stream.js";
+import { asArtelError, type Stream, type Watcher } from "./stream.js";
 import type { Live, LiveState } from "./types.js";
 
 /** A load that takes longer is taken to hang on a dead connection. */
@@ -80,7 +82,7 @@ export class LiveValue<T> implements Live<T>, Watcher {
     } catch (cause) {
       if (signal.aborted) return;
       const error = asArtelError(cause);
-      if (isDenied(error)) return this.denied(error);
+      if (isDenial(error)) return this.denied(error);
       this.loadIn(delayAfter(++this.failures));
       this.set({ ...this.state, status: "offline", error });
     }
@@ -101,13 +103,6 @@ export class LiveValue<T> implements Live<T>, Watcher {
 
   private set(state: LiveState<T>): void {
     this.state = state;
-    try {
-      this.listener(state);
-    } catch (error) {
-      // It surfaces as the application's own fault, and the other queries go on.
-      queueMicrotask(() => {
-        throw error;
-      });
-    }
+    call(this.listener, state);
   }
 }

@@ -1,5 +1,5 @@
 import { createParser } from "eventsource-parser";
-import { ArtelError, invalid, messageOf } from "../error.js";
+import { ArtelError, invalid, isDenial, messageOf } from "../error.js";
 import { delayAfter } from "../net/backoff.js";
 import { sleep, within } from "../time.js";
 
@@ -19,10 +19,6 @@ export interface Watcher {
   interrupted(error: ArtelError): void;
   /** Must remove the watcher. */
   denied(error: ArtelError): void;
-}
-
-export function isDenied({ status }: ArtelError): boolean {
-  return status === 401 || status === 403 || status === 404;
 }
 
 export function asArtelError(cause: unknown): ArtelError {
@@ -102,7 +98,7 @@ export class Stream {
         const error = asArtelError(cause);
         // A stream that broke says little. The next attempt tells whether the server is gone.
         if (!opened)
-          this.tell(queries, (each) => (isDenied(error) ? each.denied(error) : each.interrupted(error)));
+          this.tell(queries, (each) => (isDenial(error) ? each.denied(error) : each.interrupted(error)));
       }
       if (opened && performance.now() - began > SOUND_MS) failures = 1;
       await sleep(delayAfter(failures), signal).catch(() => undefined);

@@ -1,5 +1,5 @@
-import { ArtelError } from "../error.js";
-import { type Http, isDenial, type Profile, statusOf, type Ticket } from "./http.js";
+import { ArtelError, isDenial, statusOf } from "../error.js";
+import type { Http, Profile, Ticket } from "./http.js";
 
 /** Leaves room for clocks that run apart, and for a slow download. */
 const USABLE_PART_OF_TICKET = 0.8;

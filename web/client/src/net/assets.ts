@@ -1,11 +1,11 @@
 import type { Operation } from "../document/operation.js";
-import { ArtelError, invalid, messageOf } from "../error.js";
+import { ArtelError, invalid, messageOf, statusOf } from "../error.js";
 import { sha256, toHex } from "../hex.js";
 import type { Batch } from "../sync/batch.js";
 import { sleep } from "../time.js";
 import type { Asset, AssetOptions, Value } from "../types.js";
 import { delayAfter } from "./backoff.js";
-import { type Body, statusOf } from "./http.js";
+import type { Body } from "./http.js";
 import type { Link, LinkParts } from "./link.js";
 
 const HASH = /^[0-9a-f]{64}$/;

@@ -1,8 +1,8 @@
-import { ArtelError, damaged, messageOf } from "../error.js";
+import { ArtelError, damaged, messageOf, statusOf } from "../error.js";
 import { type Access, isFinal } from "./access.js";
 import { retry } from "./backoff.js";
 import { Bundler } from "./bundler.js";
-import { type Body, type Http, statusOf, type Ticket } from "./http.js";
+import type { Body, Http, Ticket } from "./http.js";
 
 /** More than a browser runs at once, so that the link stays busy while the main thread is. */
 const PARALLEL_DOWNLOADS = 32;

@@ -1,4 +1,4 @@
-import { ArtelError, invalid } from "../error.js";
+import { invalid } from "../error.js";
 import { fromHex } from "../hex.js";
 import { type Timer, within } from "../time.js";
 import type { OpenOptions, Role, User } from "../types.js";
@@ -38,15 +38,6 @@ export interface Ticket extends Profile {
 export interface Body {
   readonly bytes: Uint8Array<ArrayBuffer>;
   readonly type: string;
-}
-
-export function statusOf(error: unknown): number | undefined {
-  return error instanceof ArtelError ? error.status : undefined;
-}
-
-/** Of the open route: asking again cannot help. */
-export function isDenial(error: unknown): error is ArtelError {
-  return [401, 403, 404].includes(statusOf(error) ?? 0);
 }
 
 /** One file's routes. Each call is one attempt. */

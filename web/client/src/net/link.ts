@@ -1,4 +1,4 @@
-import { ArtelError, messageOf } from "../error.js";
+import { ArtelError, messageOf, statusOf } from "../error.js";
 import { Advice, type ClientMessage, type Goodbye } from "../gen/artel/socket.js";
 import type { Manifest } from "../gen/artel/storage.js";
 import { toHex } from "../hex.js";
@@ -10,7 +10,7 @@ import { type Access, isFinal, isTaken } from "./access.js";
 import { delayAfter } from "./backoff.js";
 import type { Blobs } from "./blobs.js";
 import { Connection } from "./connection.js";
-import { type Http, statusOf, type Ticket } from "./http.js";
+import type { Http, Ticket } from "./http.js";
 import type { Loader } from "./loader.js";
 
 /** A connection that fails sooner does not reset the back-off, so a crash loop is not met with a storm. */

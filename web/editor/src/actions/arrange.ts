@@ -1,35 +1,49 @@
-import type { Transaction } from "@artel/client";
+import type { PropsInput, Transaction } from "@artel/client";
 import { around, corners, invert, multiply, round } from "../document/geometry";
 import type { Layer } from "../document/layer";
+import type { Model } from "../document/model";
 import type { Editor } from "../editor/editor";
 import { freshName } from "./names";
 import { reparent } from "./transform";
 
-/** Wraps the selection, in the place of its frontmost layer. */
 export function group(editor: Editor, type: "group" | "frame"): void {
-  const { model, file } = editor;
+  const { model } = editor;
   const layers = model.inPaintOrder(editor.stored);
   const front = layers.at(-1);
   if (!front) return;
-  const toParent = invert(model.toPage(front.parent));
-  const box = around(
+  editor.create((tx) => wrap(tx, model, layers, { type, name: freshName(model, front.parent, type) }));
+}
+
+/** Makes a layer around these, in the place of the frontmost. */
+export function wrap(
+  tx: Transaction,
+  model: Model,
+  held: readonly Layer[],
+  props: PropsInput,
+  margin = 0,
+): string {
+  const layers = model.inPaintOrder(held);
+  const { id: front = "", parent = "" } = layers.at(-1) ?? {};
+  const toParent = invert(model.toPage(parent));
+  const { x, y, width, height } = around(
     layers.flatMap((layer) =>
       corners({ box: model.box(layer), matrix: multiply(toParent, model.toPage(layer.id)) }),
     ),
   );
-  const size = { x: round(box.x), y: round(box.y), width: round(box.width), height: round(box.height) };
-  const props = { type, name: freshName(model, front.parent, type), ...size };
-  let wrapper = "";
-  editor.edit((tx) => {
-    wrapper = tx.create({
-      parent: front.parent,
-      index: file.children(front.parent).indexOf(front.id) + 1,
-      props,
-    });
-    for (const layer of layers) reparent(tx, model, layer, wrapper);
-    removeEmptied(tx, editor, layers);
+  const wrapper = tx.create({
+    parent,
+    index: model.childIds(parent).indexOf(front) + 1,
+    props: {
+      ...props,
+      x: round(x - margin),
+      y: round(y - margin),
+      width: round(width + 2 * margin),
+      height: round(height + 2 * margin),
+    },
   });
-  if (wrapper) editor.select([wrapper]);
+  for (const layer of layers) reparent(tx, model, layer, wrapper);
+  removeEmptied(tx, model, layers);
+  return wrapper;
 }
 
 export function ungroup(editor: Editor): void {
@@ -87,14 +101,14 @@ export function place(
       reparent(tx, model, layer, parent, own >= 0 && own < after ? after : after + 1);
       previous = layer.id;
     }
-    removeEmptied(tx, editor, layers);
+    removeEmptied(tx, editor.model, layers);
   });
 }
 
 export function remove(editor: Editor, layers: readonly Layer[] = editor.selected): void {
   editor.edit((tx) => {
     for (const { id } of layers) tx.delete(id);
-    removeEmptied(tx, editor, layers);
+    removeEmptied(tx, editor.model, layers);
   });
 }
 
@@ -106,7 +120,7 @@ export function toggle(editor: Editor, layers: readonly Layer[], key: "hidden" |
 }
 
 /** A group is only its children, so it goes with the last of them. */
-function removeEmptied(tx: Transaction, { model }: Editor, departed: readonly Layer[]): void {
+function removeEmptied(tx: Transaction, model: Model, departed: readonly Layer[]): void {
   for (const id of new Set(departed.map((layer) => layer.parent))) {
     let parent = model.layer(id);
     while (parent?.type === "group" && !model.hasChildren(parent.id)) {

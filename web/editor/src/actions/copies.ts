@@ -2,7 +2,7 @@
 import type { PropsInput, Transaction } from "@artel/client";
 import { isInner } from "../document/inner";
 import type { Model } from "../document/model";
-import { asString, type Fields } from "../document/values";
+import { asString, type Fields, isId } from "../document/values";
 
 export interface Copied {
   id: string;
@@ -18,7 +18,6 @@ export type Renaming = (id: string) => string | undefined;
 
 const REFERENCE = /(?:^|\/)(?:component|style|\w+Style)$/;
 const OVERRIDE = /^(override|derived)\/([^/]+)\/(.*)$/s;
-const ID = /^\d+:\d+$/;
 
 export function copyTree(model: Model, root: string): CopiedTree {
   const tree: Copied[] = [];
@@ -33,7 +32,7 @@ export function copyTree(model: Model, root: string): CopiedTree {
 }
 
 function isReference(key: string, value: unknown): value is string {
-  return typeof value === "string" && ID.test(value) && REFERENCE.test(key);
+  return isId(value) && REFERENCE.test(key);
 }
 
 /** The components and styles that these layers name. */

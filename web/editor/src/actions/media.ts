@@ -1,7 +1,6 @@
 import type { PropsInput } from "@artel/client";
-import { type Point, type Size, translation } from "../document/geometry";
+import { middleOf, type Point, type Size, translation } from "../document/geometry";
 import { frameAt } from "../document/hit";
-import { toPage } from "../editor/camera";
 import type { Editor } from "../editor/editor";
 import { describeError } from "../editor/words";
 import { notify } from "../ui/Notices";
@@ -49,7 +48,7 @@ export async function mediaPaint(
 export async function placeMedia(editor: Editor, files: readonly File[], at?: Point): Promise<void> {
   if (!editor.canEdit || !editor.state.loaded) return;
   const { page, camera, viewport } = editor.state;
-  const middle = at ?? toPage(camera, { x: viewport.width / 2, y: viewport.height / 2 });
+  const middle = at ?? middleOf(editor.view);
   const media = await Promise.all(files.map((file) => mediaPaint(editor, file)));
   const ids: string[] = [];
   editor.edit((tx) => {

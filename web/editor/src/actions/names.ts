@@ -1,8 +1,9 @@
 import type { Model } from "../document/model";
+import { capitalised } from "../letters";
 
 /** "Rectangle 3", one past the highest such name among the children of `parent`. */
 export function freshName(model: Model, parent: string, type: string): string {
-  const stem = `${type.charAt(0).toUpperCase()}${type.slice(1)} `;
+  const stem = `${capitalised(type)} `;
   const highest = model
     .children(parent)
     .reduce(

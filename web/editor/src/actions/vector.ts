@@ -58,13 +58,11 @@ export function writeVector(editor: Editor, id: string, subpaths: readonly Subpa
 export function createVector(editor: Editor, subpath: Subpath, look: PropsInput): string | undefined {
   const { model, state } = editor;
   const parent = frameAt(model, state.page, subpath.anchors[0] ?? { x: 0, y: 0 });
-  let id: string | undefined;
-  editor.edit((tx) => {
+  return editor.edit((tx) => {
     const name = freshName(model, parent, "vector");
     const props = { type: "vector", name, ...look, ...geometryProps(model, parent, IDENTITY, [subpath]) };
-    id = tx.create({ parent, props });
+    return tx.create({ parent, props });
   });
-  return id;
 }
 
 function geometryProps(

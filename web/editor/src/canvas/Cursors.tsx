@@ -1,6 +1,6 @@
 import type { Peer } from "@artel/client";
 import { type ReactNode, useEffect, useRef } from "react";
-import { apply, contains, type Point } from "../document/geometry";
+import { apply, contains, mix, type Point } from "../document/geometry";
 import { toScreen } from "../editor/camera";
 import { useEditor } from "../editor/context";
 import type { Editor } from "../editor/editor";
@@ -95,7 +95,7 @@ function showCursors({ file, store }: Editor, container: HTMLElement): () => voi
 
 function positionOf({ from, to, start, duration }: Glide, now: number): Point {
   const done = now >= start + duration ? 1 : (now - start) / duration;
-  return { x: from.x + (to.x - from.x) * done, y: from.y + (to.y - from.y) * done };
+  return mix(from, to, done);
 }
 
 function createCursor({ user }: Peer): HTMLElement {

@@ -1,5 +1,4 @@
 import { placeMedia } from "../actions/media";
-import { toPage } from "../editor/camera";
 import type { Editor } from "../editor/editor";
 
 /** Places the images and videos that are dropped on the canvas. */
@@ -11,12 +10,7 @@ export function takeFiles(editor: Editor, surface: HTMLElement, signal: AbortSig
     const files = [...(event.dataTransfer?.files ?? [])];
     if (files.length === 0) return;
     event.preventDefault();
-    const { left, top } = surface.getBoundingClientRect();
-    void placeMedia(
-      editor,
-      files,
-      toPage(editor.state.camera, { x: event.clientX - left, y: event.clientY - top }),
-    );
+    void placeMedia(editor, files, editor.pointAt(surface, event));
   };
   surface.addEventListener("dragover", over, { signal });
   surface.addEventListener("drop", drop, { signal });

@@ -1,19 +1,21 @@
 // Brings along what layers from another file need: their images, components and styles.
-import { type ArtelFile, openFile, ROOT, type Transaction } from "@artel/client";
+
+import { type ArtelFile, openFile, type Transaction } from "@artel/client";
 import { type CopiedTree, type Copier, copyTree, referencesOf } from "../actions/copies";
+import { createShelf, findShelf } from "../actions/pages";
 import { api } from "../api";
+import { isHash } from "../document/values";
 import type { Editor } from "../editor/editor";
 import { type Clipping, treesOf } from "./clipping";
 
 const SHELF = "Pasted components";
-const HASH = /^[0-9a-f]{64}$/;
 const SOURCE_WAIT_MS = 15_000;
 
 /** Gives how many images and videos could not be brought. */
 export async function importAssets({ file }: Editor, clipping: Clipping): Promise<number> {
   const hashes = new Set<string>();
   JSON.stringify(treesOf(clipping), (key, value: unknown) => {
-    if (key === "hash" && typeof value === "string" && HASH.test(value)) hashes.add(value);
+    if (key === "hash" && isHash(value)) hashes.add(value);
     return value;
   });
   if (file.status !== "online") return hashes.size;
@@ -43,7 +45,7 @@ export async function importAssets({ file }: Editor, clipping: Clipping): Promis
 
 /** The hidden page on which pasted components and styles are kept. */
 export function shelfOf({ model }: Editor): string | undefined {
-  return model.children(ROOT).find(({ hidden, name }) => hidden && name === SHELF)?.id;
+  return findShelf(model, SHELF);
 }
 
 /** Creates the definitions that this file lacks. Those of an earlier paste are used again if they are unchanged. */
@@ -60,7 +62,7 @@ export function importDefinitions(editor: Editor, tx: Transaction, copier: Copie
       for (const [at, { id }] of tree.entries()) copier.made.set(id, twin[at]?.id ?? "");
       continue;
     }
-    shelf ??= tx.create({ parent: ROOT, props: { type: "page", name: SHELF, hidden: true } });
+    shelf ??= createShelf(tx, SHELF);
     copier.create(tree, { parent: shelf, props: { copiedFrom: print && copiedFrom } });
   }
 }

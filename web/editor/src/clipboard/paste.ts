@@ -120,9 +120,5 @@ export function pasteText(editor: Editor, text: string, at: Point = middleOf(edi
   const wrapped = { ...unwrapped, autoWidth: undefined, autoHeight: true, width: WIDEST_TEXT };
   const look = measureText(unwrapped).width > WIDEST_TEXT ? wrapped : unwrapped;
   const props = { ...look, ...measureText(look), ...placementIn(model, parent, translation(whole(at))) };
-  let id = "";
-  editor.edit((tx) => {
-    id = tx.create({ parent, props });
-  });
-  editor.select([id]);
+  editor.create((tx) => tx.create({ parent, props }));
 }

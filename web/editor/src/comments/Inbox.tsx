@@ -4,8 +4,8 @@ import { Popover } from "radix-ui";
 import { type ReactNode, useRef, useState } from "react";
 import { Link } from "wouter";
 import { api, take, useLive } from "../api";
-import { attempt } from "../ui/Form";
 import { LiveNote } from "../ui/LiveNote";
+import { attempt } from "../ui/Notices";
 import { Face, PersonName } from "../ui/Person";
 import { When } from "../ui/When";
 

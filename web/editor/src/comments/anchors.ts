@@ -1,7 +1,6 @@
 // Where a thread's pin is. It is worked out from the document each time, so no edit has to move it.
-import { apply, invert, type Point, round } from "../document/geometry";
+import { apply, invert, middleOf, type Point, round } from "../document/geometry";
 import { layersAt } from "../document/hit";
-import { toPage } from "../editor/camera";
 import type { Editor } from "../editor/editor";
 import { type Anchor, commentsOf, type Thread } from "./state";
 
@@ -38,12 +37,8 @@ export function anchorAt({ model, state }: Editor, point: Point, object?: string
 
 /** For the keyboard: in the middle of the first selected layer, or else of the view. */
 export function startThread(editor: Editor): void {
-  const { camera, viewport } = editor.state;
   const [layer] = editor.selected;
-  const box = layer && editor.model.bounds([layer]);
-  const point = box
-    ? { x: box.x + box.width / 2, y: box.y + box.height / 2 }
-    : toPage(camera, { x: viewport.width / 2, y: viewport.height / 2 });
+  const point = middleOf(layer ? editor.model.bounds([layer]) : editor.view);
   centre(editor, point);
   commentsOf(editor).setState({ open: anchorAt(editor, point, layer?.id) });
 }

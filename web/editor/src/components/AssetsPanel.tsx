@@ -1,5 +1,4 @@
 import { type ReactNode, useEffect } from "react";
-import { toPage } from "../editor/camera";
 import { useCanEdit, useEditor } from "../editor/context";
 import type { Editor } from "../editor/editor";
 import { ComponentList } from "./ComponentList";
@@ -38,12 +37,7 @@ function takeDrops(editor: Editor): () => void {
     event.preventDefault();
     const [file, id] = event.dataTransfer.getData(DRAGGED).split(" ");
     if (event.type !== "drop" || file !== editor.file.id || !id) return;
-    const { left, top } = canvas.getBoundingClientRect();
-    placeInstance(
-      editor,
-      id,
-      toPage(editor.state.camera, { x: event.clientX - left, y: event.clientY - top }),
-    );
+    placeInstance(editor, id, editor.pointAt(canvas, event));
     canvas.focus();
   };
   window.addEventListener("dragover", take, { signal: stop.signal });

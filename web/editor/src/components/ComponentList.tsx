@@ -4,7 +4,7 @@ import { type DragEvent, type ReactNode, useMemo, useRef, useState } from "react
 import type { Layer } from "../document/layer";
 import type { Model } from "../document/model";
 import { useEditor } from "../editor/context";
-import { attempt } from "../ui/Form";
+import { attempt } from "../ui/Notices";
 import { matcher, SearchField } from "../ui/SearchField";
 import { isDeleted, type Loading, loadAllPages, pageHolding, useDefinitions } from "./library";
 import { Preview } from "./Preview";

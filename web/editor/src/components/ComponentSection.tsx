@@ -2,7 +2,8 @@ import { Component } from "lucide-react";
 import type { ReactNode } from "react";
 import { isInner } from "../document/inner";
 import { useEditor } from "../editor/context";
-import { Section } from "../panels/design/shared";
+import { capitalised } from "../letters";
+import { Section } from "../panels/design/Section";
 import { useSelected } from "../panels/design/useSelected";
 import { IconButton } from "../ui/IconButton";
 import { InstanceSection, ResetButton } from "./InstanceSection";
@@ -18,8 +19,7 @@ export function ComponentSection(): ReactNode {
   if (layers.every(({ type }) => type === "instance")) return <InstanceSection layers={layers} />;
   const mains = layers.some(({ type }) => type === "component" || type === "componentSet");
   if (mains && layers.length === 1) return <MainSection layer={first} />;
-  const title =
-    layers.length > 1 ? `${layers.length} layers` : first.type.charAt(0).toUpperCase() + first.type.slice(1);
+  const title = layers.length > 1 ? `${layers.length} layers` : capitalised(first.type);
   const create = !mains && (
     <IconButton icon={Component} label="Create component" onClick={() => createComponent(editor)} />
   );

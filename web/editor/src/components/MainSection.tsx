@@ -3,7 +3,7 @@ import { Fragment, type ReactNode } from "react";
 import type { Layer } from "../document/layer";
 import { asString } from "../document/values";
 import { useEditor } from "../editor/context";
-import { Section } from "../panels/design/shared";
+import { Section } from "../panels/design/Section";
 import { Field } from "../ui/Field";
 import { IconButton } from "../ui/IconButton";
 import { notify } from "../ui/Notices";

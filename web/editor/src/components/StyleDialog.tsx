@@ -5,12 +5,13 @@ import type { Layer } from "../document/layer";
 import { asList, type Fields } from "../document/values";
 import { useEditor } from "../editor/context";
 import { EffectList, NEW_EFFECT } from "../panels/design/EffectList";
+import type { Update } from "../panels/design/editing";
 import { FontFields } from "../panels/design/FontFields";
 import { FURTHER_PAINT, PaintList } from "../panels/design/PaintList";
-import type { Update } from "../panels/design/shared";
 import { Dialog } from "../ui/Dialog";
-import { attempt, Form, type FormValues, NameInput } from "../ui/Form";
+import { Form, type FormValues, NameInput } from "../ui/Form";
 import { IconButton } from "../ui/IconButton";
+import { attempt } from "../ui/Notices";
 import { changeStyle, createStyle, deleteStyle, heldBy, STYLE_NAMES, type StyleType } from "./styles";
 
 export interface StyleDraft {

@@ -2,7 +2,7 @@ import { type ArtelFile, ROOT } from "@artel/client";
 import { Plus } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import { useEditor, useEditorState } from "../editor/context";
-import { Section } from "../panels/design/shared";
+import { Section } from "../panels/design/Section";
 import { Menu } from "../ui/Menu";
 import { matcher, SearchField } from "../ui/SearchField";
 import { LibraryNote } from "./ComponentList";

@@ -1,15 +1,13 @@
 // Making, combining, finding and restoring main components.
 import type { PropsInput, Transaction } from "@artel/client";
+import { wrap } from "../actions/arrange";
 import { freshName } from "../actions/names";
-import { reparent } from "../actions/transform";
-import { apply, around, corners, invert, multiply, round } from "../document/geometry";
+import { apply, middleOf, round } from "../document/geometry";
 import type { Layer } from "../document/layer";
 import type { Model } from "../document/model";
 import type { Editor } from "../editor/editor";
-import { attempt } from "../ui/Form";
-import { notify } from "../ui/Notices";
+import { attempt, notify } from "../ui/Notices";
 import { componentOf, isDeleted, loadPageOf } from "./library";
-import { middleOfView } from "./place";
 import { choicesOf, FIRST_PROPERTY, isVariant, propertiesOf, variantName } from "./variants";
 
 /** Around and between the variants of a set. */
@@ -31,17 +29,13 @@ export function createComponent(editor: Editor): void {
   if (obstacle || !first) return;
   const only = selected.length === 1 ? first : undefined;
   const name = only?.name ?? freshName(model, first.parent, "component");
-  let main = "";
-  editor.edit((tx) => {
+  editor.create((tx) => {
     const replaced = only && (only.type === "frame" || only.type === "group") ? only : undefined;
-    if (!replaced) {
-      main = wrap(tx, model, selected, { type: "component", name }, 0);
-      return;
-    }
+    if (!replaced) return wrap(tx, model, selected, { type: "component", name });
     const box = model.box(replaced);
     const { x, y } = apply(replaced.matrix, box);
     const place = { x: round(x), y: round(y), width: round(box.width), height: round(box.height) };
-    main = tx.create({
+    const main = tx.create({
       parent: replaced.parent,
       index: model.childIds(replaced.parent).indexOf(replaced.id),
       props: { ...editor.file.get(replaced.id)?.props, ...place, type: "component", name },
@@ -49,8 +43,8 @@ export function createComponent(editor: Editor): void {
     for (const child of model.children(replaced.id))
       tx.move(child.id, { parent: main, props: { x: round(child.x - box.x), y: round(child.y - box.y) } });
     tx.delete(replaced.id);
+    return main;
   });
-  if (main) editor.select([main]);
 }
 
 function obstacleTo(model: Model, layer: Layer): string | undefined {
@@ -71,11 +65,7 @@ export function canCombine({ model, selected }: Editor): boolean {
 }
 
 export function combineAsVariants(editor: Editor): void {
-  let set = "";
-  editor.edit((tx) => {
-    set = combine(tx, editor.model, editor.selected);
-  });
-  if (set) editor.select([set]);
+  editor.create((tx) => combine(tx, editor.model, editor.selected));
 }
 
 /** "Button/Primary" and "Button/Quiet" become the set "Button", with the values "Primary" and "Quiet". */
@@ -96,21 +86,20 @@ function combine(tx: Transaction, model: Model, components: readonly Layer[]): s
 /** Copies a variant, or a set's last, to the bottom of the set. A lone component gets a set first. */
 export function addVariant(editor: Editor, chosen: Layer): void {
   const { model } = editor;
-  let made = "";
-  editor.edit((tx) => {
+  editor.create((tx) => {
     const set = setOf(model, chosen) ?? model.layer(combine(tx, model, [chosen]));
     const variants = set ? variantsIn(model, set.id) : [];
     const source = variants.find(({ id }) => id === chosen.id) ?? variants.at(-1);
-    if (!set || !source) return;
+    if (!set || !source) return undefined;
     const choices = new Map(choicesOf(source));
     const [property = FIRST_PROPERTY] = choices.keys();
     choices.set(property, unused(`Variant ${variants.length + 1}`, propertiesOf(variants).get(property)));
     const y = Math.max(...variants.map((each) => each.y + each.height)) + GAP;
-    made = copy(tx, editor, source.id, set.id);
+    const made = copy(tx, editor, source.id, set.id);
     tx.set(made, { name: variantName(choices), y });
     tx.set(set.id, { height: Math.max(set.height, y + source.height + GAP) });
+    return made;
   });
-  if (made) editor.select([made]);
 }
 
 /** Rewrites the names of a set's variants, or of one. */
@@ -161,7 +150,7 @@ export function restoreComponent(editor: Editor, id: string): Promise<void> {
     if (!hidden || !component) return;
     const { page } = editor.state;
     const others = model.children(page);
-    const taken = others.length > 0 ? model.bounds(others) : { ...middleOfView(editor), width: 0 };
+    const taken = others.length > 0 ? model.bounds(others) : { ...middleOf(editor.view), width: 0 };
     const props = { x: Math.round(taken.x + taken.width + 5 * GAP), y: Math.round(taken.y) };
     editor.edit((tx) =>
       tx.move(isVariant(model, component) ? component.parent : id, { parent: page, props }),
@@ -173,39 +162,6 @@ export function restoreComponent(editor: Editor, id: string): Promise<void> {
 function show(editor: Editor, id: string): void {
   editor.select([id]);
   editor.zoomToFit(editor.selected, 1);
-}
-
-/** Makes a layer around these, in the place of the frontmost. */
-function wrap(
-  tx: Transaction,
-  model: Model,
-  held: readonly Layer[],
-  props: PropsInput,
-  margin: number,
-): string {
-  const layers = model.inPaintOrder(held);
-  const { id: front = "", parent = "" } = layers.at(-1) ?? {};
-  const toParent = invert(model.toPage(parent));
-  const { x, y, width, height } = around(
-    layers.flatMap((layer) =>
-      corners({ box: model.box(layer), matrix: multiply(toParent, model.toPage(layer.id)) }),
-    ),
-  );
-  const wrapper = tx.create({
-    parent,
-    index: model.childIds(parent).indexOf(front) + 1,
-    props: {
-      ...props,
-      x: round(x - margin),
-      y: round(y - margin),
-      width: round(width + 2 * margin),
-      height: round(height + 2 * margin),
-    },
-  });
-  for (const layer of layers) reparent(tx, model, layer, wrapper);
-  for (const left of model.layers([...new Set(layers.map((layer) => layer.parent))]))
-    if (left.type === "group" && !model.hasChildren(left.id)) tx.delete(left.id);
-  return wrapper;
 }
 
 function copy(tx: Transaction, editor: Editor, id: string, parent: string): string {

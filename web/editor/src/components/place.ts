@@ -1,16 +1,11 @@
 import { placementIn } from "../actions/transform";
-import { contains, type Point, translation } from "../document/geometry";
+import { contains, middleOf, type Point, translation } from "../document/geometry";
 import { frameAt } from "../document/hit";
 import { deriveInstance } from "../document/instance";
 import { isFrame, type Layer, readLayer } from "../document/layer";
 import type { Model } from "../document/model";
-import { toPage } from "../editor/camera";
 import type { Editor } from "../editor/editor";
 import { titleOf } from "./variants";
-
-export function middleOfView({ state: { camera, viewport } }: Editor): Point {
-  return toPage(camera, { x: viewport.width / 2, y: viewport.height / 2 });
-}
 
 /** The component, with every component and layer that its instances show. */
 export function sourcesOf(model: Model, component: string): Set<string> {
@@ -25,19 +20,17 @@ export function placeInstance(editor: Editor, id: string, at?: Point): void {
   const component = model.layer(id);
   if (component?.type !== "component" || !state.loaded) return;
   const frame = at ? undefined : selectedFrameInView(editor);
-  const middle = at ?? (frame ? middleOf(model, frame) : middleOfView(editor));
+  const middle = at ?? middleOf(frame ? model.bounds([frame]) : editor.view);
   const parent = hostFor(model, id, frame?.id ?? frameAt(model, state.page, middle)) ?? state.page;
   const corner = {
     x: Math.round(middle.x - component.width / 2),
     y: Math.round(middle.y - component.height / 2),
   };
-  let instance = "";
-  editor.edit((tx) => {
+  editor.create((tx) => {
     const place = placementIn(model, parent, translation(corner));
     const props = { type: "instance", component: id, name: titleOf(model, component), ...place };
-    instance = tx.create({ parent, props });
+    return tx.create({ parent, props });
   });
-  if (instance) editor.select([instance]);
 }
 
 /** The closest frame from `wanted` upward that is no set, and where the instance would not contain itself. */
@@ -48,18 +41,9 @@ function hostFor(model: Model, component: string, wanted: string): string | unde
   return outside.find((layer) => isFrame(layer) && layer.type !== "componentSet")?.id;
 }
 
-function selectedFrameInView(editor: Editor): Layer | undefined {
-  const { model, selected, state } = editor;
+function selectedFrameInView({ model, selected, view }: Editor): Layer | undefined {
   const chain = selected[0] ? [selected[0], ...model.ancestors(selected[0].id)] : [];
   // What lies inside an instance takes no children.
   const frame = chain.slice(chain.findLastIndex(({ type }) => type === "instance") + 1).find(isFrame);
-  const { camera, viewport } = state;
-  const size = { width: viewport.width / camera.zoom, height: viewport.height / camera.zoom };
-  const view = { ...toPage(camera, { x: 0, y: 0 }), ...size };
-  return frame && contains(view, middleOf(model, frame)) ? frame : undefined;
-}
-
-function middleOf(model: Model, layer: Layer): Point {
-  const { x, y, width, height } = model.bounds([layer]);
-  return { x: x + width / 2, y: y + height / 2 };
+  return frame && contains(view, middleOf(model.bounds([frame]))) ? frame : undefined;
 }

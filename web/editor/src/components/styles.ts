@@ -1,5 +1,7 @@
 // A layer names its style and also holds a copy of the value, so that drawing and exporting never look one up.
+
 import { type PropsInput, ROOT, type Transaction } from "@artel/client";
+import { createShelf, findShelf } from "../actions/pages";
 import { FONT_PROPERTIES, setEffects, setLook, setPaints, setText } from "../actions/style";
 import { listEntries } from "../document/instance";
 import type { Layer } from "../document/layer";
@@ -75,9 +77,7 @@ export function createStyle(
   name: string,
   value: Fields,
 ): Layer | undefined {
-  const shelf =
-    model.children(ROOT).find((page) => page.hidden && page.name === SHELF)?.id ??
-    tx.create({ parent: ROOT, props: { type: "page", name: SHELF, hidden: true } });
+  const shelf = findShelf(model, SHELF) ?? createShelf(tx, SHELF);
   return model.layer(
     tx.create({ parent: shelf, props: { type: "style", styleType: type, name, ...heldBy(type, value) } }),
   );

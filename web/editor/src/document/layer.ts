@@ -1,3 +1,4 @@
+import { capitalised } from "../letters";
 import { compose, type Matrix, type Placement, type Size } from "./geometry";
 import { asFields, asList, asNumber, asPair, asString, type Fields } from "./values";
 
@@ -67,7 +68,7 @@ export function inherit(component: Fields, instance: Fields): Fields {
 
 function defaultName(type: string, props: Fields): string {
   const text = type === "text" ? asString(props.text).slice(0, 80).trim() : "";
-  return text || type.charAt(0).toUpperCase() + type.slice(1);
+  return text || capitalised(type);
 }
 
 /** A container with a size of its own, which layers can be drawn or dropped into. */

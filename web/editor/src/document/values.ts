@@ -5,6 +5,8 @@ export type Fields = Readonly<Record<string, unknown>>;
 
 /** Past this, canvas arithmetic loses whole pixels. */
 const LARGEST = 1e7;
+const HASH = /^[0-9a-f]{64}$/;
+const ID = /^\d+:\d+$/;
 const COLOR = /^#[0-9a-f]{6}([0-9a-f]{2})?$/i;
 
 export function asNumber(value: unknown, fallback = 0, low = -LARGEST, high = LARGEST): number {
@@ -27,8 +29,20 @@ export function asChoice<T extends string>(value: unknown, choices: readonly T[]
   return choices.find((choice) => choice === value) ?? fallback;
 }
 
+export function isHash(value: unknown): value is string {
+  return typeof value === "string" && HASH.test(value);
+}
+
+export function isId(value: unknown): value is string {
+  return typeof value === "string" && ID.test(value);
+}
+
+export function isColor(value: unknown): value is string {
+  return typeof value === "string" && COLOR.test(value);
+}
+
 export function asColor(value: unknown, fallback: string): string {
-  return typeof value === "string" && COLOR.test(value) ? value : fallback;
+  return isColor(value) ? value : fallback;
 }
 
 export function asPair(value: unknown, fallback: Point): Point {

@@ -151,6 +151,12 @@ export class Editor {
     return { ...toPage(camera, { x: 0, y: 0 }), ...size };
   }
 
+  /** The point of the page that an event over the canvas is at. */
+  pointAt(canvas: Element, { clientX, clientY }: MouseEvent): Point {
+    const { left, top } = canvas.getBoundingClientRect();
+    return toPage(this.state.camera, { x: clientX - left, y: clientY - top });
+  }
+
   /** Many panels ask, and a selection can be large. */
   get #selection(): Selected {
     const { selection } = this.state;
@@ -172,17 +178,27 @@ export class Editor {
     this.store.setState(next, true);
   }
 
-  /** One undo step, unless a gesture is open. Does nothing for someone who may not edit. */
-  edit(build: (tx: Transaction) => void): void {
-    if (!this.canEdit) return;
+  /** One undo step, unless a gesture is open. Gives what `build` does, or nothing if the edit was not made. */
+  edit<T>(build: (tx: Transaction) => T): T | undefined {
+    if (!this.canEdit) return undefined;
+    let result: T | undefined;
     try {
       this.#editing = true;
-      this.file.edit((tx) => build(redrawingArrows(overriding(tx, this.model), this.model)));
+      this.file.edit((tx) => {
+        result = build(redrawingArrows(overriding(tx, this.model), this.model));
+      });
     } catch (error) {
       notify(describeError(error));
     } finally {
       this.#editing = false;
     }
+    return result;
+  }
+
+  /** An edit whose `build` makes a layer, which is then selected. */
+  create(build: (tx: Transaction) => string | undefined): void {
+    const made = this.edit(build);
+    if (made) this.select([made]);
   }
 
   select(ids: readonly string[]): void {

@@ -1,5 +1,7 @@
 // What the SDK reports, in words for someone who is designing.
+
 import type { ArtelFile, Problem, Refusal, RefusalReason } from "@artel/client";
+import { capitalised } from "../letters";
 
 export interface SaveState {
   kind: "saved" | "saving" | "offline" | "failing";
@@ -41,7 +43,7 @@ export function describeRefusal({ reason, message }: Refusal): string {
 
 export function describeError(error: unknown): string {
   const message = (error instanceof Error ? error.message : String(error)).trim();
-  return message.charAt(0).toUpperCase() + message.slice(1) + (/[.!?]$/.test(message) ? "" : ".");
+  return capitalised(message) + (/[.!?]$/.test(message) ? "" : ".");
 }
 
 /** "Saved" is the last resort: it needs a live connection, an empty outbox and nothing stranded. */

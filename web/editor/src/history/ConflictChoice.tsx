@@ -1,5 +1,6 @@
 import type { Schemas } from "@artel/client/api";
 import type { ReactNode } from "react";
+import { isColor } from "../document/values";
 import { nameOfKey } from "./DifferenceList";
 import type { Conflict } from "./state";
 
@@ -57,8 +58,4 @@ function outcome(conflict: Conflict, side: Side): ReactNode {
       <i style={{ background: color }} /> {color}
     </span>
   ));
-}
-
-function isColor(value: unknown): value is string {
-  return typeof value === "string" && /^#[0-9a-f]{6}([0-9a-f]{2})?$/i.test(value);
 }

@@ -4,8 +4,7 @@ import { api } from "../api";
 import { corners, multiply, round } from "../document/geometry";
 import { toScreen } from "../editor/camera";
 import { useEditor, useEditorState, useRevision } from "../editor/context";
-import { attempt } from "../ui/Form";
-import { notify } from "../ui/Notices";
+import { attempt, notify } from "../ui/Notices";
 import { fullTime } from "../ui/When";
 import {
   type Difference,

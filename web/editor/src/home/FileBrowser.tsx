@@ -3,8 +3,9 @@ import { type ReactNode, useEffect, useRef, useState } from "react";
 import { navigate } from "wouter/use-browser-location";
 import { keptFiles } from "../account/session";
 import { api, take, useLive } from "../api";
-import { attempt } from "../ui/Form";
+import { FileButton } from "../ui/FileButton";
 import { LiveNote } from "../ui/LiveNote";
+import { attempt } from "../ui/Notices";
 import { Empty } from "./Empty";
 import { FileGrid, type ListedFile } from "./FileGrid";
 import { importFiles } from "./Imports";
@@ -152,7 +153,6 @@ function KeptFiles({ heading, children: empty }: { heading?: string; children: R
 }
 
 function AddFiles({ project }: { project: string | null }): ReactNode {
-  const picker = useRef<HTMLInputElement>(null);
   const dropping = useFileDrop((files) => importFiles(files, project));
   const create = (): Promise<void> =>
     attempt("No file was made.", async () => {
@@ -161,23 +161,16 @@ function AddFiles({ project }: { project: string | null }): ReactNode {
     });
   return (
     <>
-      <button type="button" className="button" onClick={() => picker.current?.click()}>
+      <FileButton
+        accept=".fig,.json,.gz,.excalidraw,.svg,.svgz,.artel"
+        multiple
+        onChoose={(files) => importFiles(files, project)}
+      >
         <Upload /> Import
-      </button>
+      </FileButton>
       <button type="button" className="button primary" onClick={create}>
         <Plus /> New file
       </button>
-      <input
-        ref={picker}
-        type="file"
-        accept=".fig,.json,.gz,.excalidraw,.svg,.svgz,.artel"
-        multiple
-        hidden
-        onChange={({ target }) => {
-          void importFiles([...(target.files ?? [])], project);
-          target.value = "";
-        }}
-      />
       {dropping && (
         <div className="drop-target">Drop Figma, Excalidraw, SVG or Artel files to import them</div>
       )}

@@ -4,10 +4,9 @@ import { hasAccount, useSession } from "../account/session";
 import { api } from "../api";
 import { share } from "../share/ShareDialog";
 import { ask, askIfSure, askName } from "../ui/dialogs";
-import { attempt } from "../ui/Form";
 import { LiveNote } from "../ui/LiveNote";
 import type { MenuItem } from "../ui/Menu";
-import { notify } from "../ui/Notices";
+import { attempt, notify } from "../ui/Notices";
 import { canAddTo, useTeams } from "./teams";
 
 export type FileInfo = Schemas["File"];

@@ -1,5 +1,7 @@
 // The starter file: a short guide, two screens of a walking app, and the components and styles they are made of.
-import { type PropsInput, ROOT, type Transaction } from "@artel/client";
+
+import type { PropsInput, Transaction } from "@artel/client";
+import { createShelf } from "../actions/pages";
 import { SET_LOOK } from "../components/mains";
 import { SHELF } from "../components/styles";
 import { fitText } from "../document/fit";
@@ -40,7 +42,7 @@ class Pen {
 
   constructor(tx: Transaction) {
     this.#tx = tx;
-    const parent = tx.create({ parent: ROOT, props: { type: "page", name: SHELF, hidden: true } });
+    const parent = createShelf(tx, SHELF);
     const add = (styleType: string, name: string, value: PropsInput): unknown =>
       this.#styles.set(name, tx.create({ parent, props: { type: "style", styleType, name, ...value } }));
     for (const [name, color] of Object.entries(COLOURS))

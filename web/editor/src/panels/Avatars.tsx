@@ -3,6 +3,7 @@ import { DropdownMenu } from "radix-ui";
 import type { ReactNode } from "react";
 import { useEditor, useEditorState } from "../editor/context";
 import { colorOf, usePresence } from "../editor/presence";
+import { initialOf } from "../letters";
 import { Tip } from "../ui/IconButton";
 import { MENU } from "./CommandItems";
 
@@ -49,7 +50,7 @@ export function Avatars(): ReactNode {
             style={{ background: colorOf(peer.user) }}
             onClick={() => follow(peer)}
           >
-            {initial(peer.user.name)}
+            {initialOf(peer.user.name)}
           </button>
         </Tip>
       ))}
@@ -62,13 +63,9 @@ export function Avatars(): ReactNode {
           style={{ background: colorOf(user) }}
           onClick={present}
         >
-          {initial(user.name)}
+          {initialOf(user.name)}
         </button>
       </Tip>
     </div>
   );
-}
-
-function initial(name: string): string {
-  return ([...name.trim()][0] ?? "?").toUpperCase();
 }

@@ -1,12 +1,12 @@
 import type { ArtelFile } from "@artel/client";
 import { Resource } from "leafer-ui";
 import type { Size } from "../document/geometry";
+import { isHash } from "../document/values";
 import type { Picture } from "./paints";
 
-/** The name of the browser cache that holds the images that were seen. */
+/** The name of the browser cache that holds the images and fonts that were seen. */
 const IMAGE_CACHE = "artel-images";
 
-export const HASH = /^[0-9a-f]{64}$/;
 /** The longer side of each size that the server makes, and then the original. */
 const SIDES = [128, 512, 2048, Infinity];
 const PARALLEL = 4;
@@ -53,7 +53,7 @@ export class Images {
 
   /** The best that there is for now. `needed` gives the longer side in pixels, given the image's shape. */
   get(hash: string, needed: (known: Size | undefined) => number): Picture | undefined {
-    if (!HASH.test(hash)) return undefined;
+    if (!isHash(hash)) return undefined;
     const entry = this.#entries.get(hash) ?? {
       side: 0,
       wanted: 0,

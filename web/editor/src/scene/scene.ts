@@ -2,7 +2,7 @@ import type { ArtelFile, Change } from "@artel/client";
 import { IDENTITY, invert, type Matrix, multiply, type Size, scaling } from "../document/geometry";
 import { storedId } from "../document/inner";
 import type { Model } from "../document/model";
-import { asString } from "../document/values";
+import { asString, isId } from "../document/values";
 import { grown, transformed } from "./boxes";
 import { Builder, type Resources } from "./builder";
 import { Fonts } from "./fonts";
@@ -171,7 +171,7 @@ export class Scene {
 
   /** Those in view are fetched ahead of the rest. */
   #askForComponents({ lacking }: Tree): void {
-    const ids = [...lacking].filter((id) => /^\d+:\d+$/.test(id));
+    const ids = [...lacking].filter(isId);
     lacking.clear();
     if (ids.length > 0 && this.#whole === undefined) this.#file.loadComponents(ids).catch(() => undefined);
   }

@@ -1,5 +1,6 @@
 import type { ArtelFile } from "@artel/client";
-import { HASH, register, release } from "./images";
+import { isHash } from "../document/values";
+import { register, release } from "./images";
 import type { Picture } from "./paints";
 
 const [FIRST_WAIT_MS, LONGEST_WAIT_MS] = [1000, 30_000];
@@ -35,7 +36,7 @@ export class Videos {
   }
 
   get(hash: string): Picture | undefined {
-    if (!HASH.test(hash)) return undefined;
+    if (!isHash(hash)) return undefined;
     const player = this.#players.get(hash) ?? this.#open(hash);
     const { video } = player;
     player.usedAt = performance.now();

@@ -1,6 +1,7 @@
 import type { ReactNode } from "react";
 import { api, useLive } from "../api";
-import { attempt, CopyField, Form, type FormValues } from "../ui/Form";
+import { CopyField, Form, type FormValues } from "../ui/Form";
+import { attempt } from "../ui/Notices";
 import { fullTime } from "../ui/When";
 import { FILE_ROLES, ROLE_NAMES, type Role, RoleOptions } from "./roles";
 

@@ -3,7 +3,8 @@ import type { Schemas } from "@artel/client/api";
 import { X } from "lucide-react";
 import { type ReactNode, useId, useRef, useState } from "react";
 import { api, useLive } from "../api";
-import { attempt, EmailInput, Form, type FormValues } from "../ui/Form";
+import { EmailInput, Form, type FormValues } from "../ui/Form";
+import { attempt } from "../ui/Notices";
 
 export type Role = Schemas["Role"];
 type AnyRole = Schemas["TeamRole"];

@@ -6,6 +6,7 @@ import type { Editor } from "../editor/editor";
 import { Dialog } from "../ui/Dialog";
 import { Form, type FormValues } from "../ui/Form";
 import { IconButton } from "../ui/IconButton";
+import { saveAs } from "./save";
 
 const FORMATS = { png: "PNG", svg: "SVG", json: "JSON", artel: "Artel archive" };
 const SCALES = { "": "Automatic", "0.5": "0.5×", "1.0": "1×", "2.0": "2×", "3.0": "3×", "4.0": "4×" };
@@ -83,15 +84,15 @@ async function download({ file, state }: Editor, value: FormValues): Promise<voi
   for (const extra of ["versions", "comments"]) {
     if (extras === extra || extras === "all") query.set(extra, "true");
   }
-  const link = document.createElement("a");
-  link.download = `${file.name}.${format}`;
-  link.href = `/api/v1/files/${encodeURIComponent(file.id)}/${format === "json" ? "document" : "export"}?${query}`;
+  const url = `/api/v1/files/${encodeURIComponent(file.id)}/${format === "json" ? "document" : "export"}?${query}`;
   // A picture can be refused, and the reason belongs in the dialog. The others are streamed to disk.
-  if (format === "png" || format === "svg") {
-    const response = await fetch(link.href);
-    if (!response.ok) throw new Error((await response.json()).detail);
-    link.href = URL.createObjectURL(await response.blob());
-    setTimeout(() => URL.revokeObjectURL(link.href), 60_000);
-  }
-  link.click();
+  saveAs(`${file.name}.${format}`, format === "png" || format === "svg" ? await fetchPicture(url) : url);
+}
+
+async function fetchPicture(url: string): Promise<Blob> {
+  const response = await fetch(url);
+  if (response.ok) return response.blob();
+  // A proxy's refusal has no problem details.
+  const problem: { detail?: string } = await response.json().catch(() => ({}));
+  throw new Error(problem.detail ?? `The server answered with status ${response.status}.`);
 }

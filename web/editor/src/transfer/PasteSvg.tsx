@@ -1,7 +1,7 @@
 import type { PropsInput } from "@artel/client";
 import { useEffect } from "react";
 import { api } from "../api";
-import { toPage } from "../editor/camera";
+import { middleOf, type Point } from "../document/geometry";
 import { useEditor } from "../editor/context";
 import type { Editor } from "../editor/editor";
 import { describeError } from "../editor/words";
@@ -23,14 +23,10 @@ export function PasteSvg(): null {
       if (isTyping || drawings.length === 0) return;
       event.preventDefault();
       event.stopPropagation();
-      const stage = document.querySelector(".stage")?.getBoundingClientRect();
-      const { camera, viewport, page } = editor.state;
-      const spot =
-        "clientX" in event && stage
-          ? { x: event.clientX - stage.x, y: event.clientY - stage.y }
-          : { x: viewport.width / 2, y: viewport.height / 2 };
+      const canvas = document.querySelector(".canvas");
+      const spot = "clientX" in event && canvas ? editor.pointAt(canvas, event) : middleOf(editor.view);
       for (const drawing of editor.canEdit ? drawings : []) {
-        place(editor, drawing, page, toPage(camera, spot)).catch((error) => notify(describeError(error)));
+        place(editor, drawing, editor.state.page, spot).catch((error) => notify(describeError(error)));
       }
     };
     window.addEventListener("paste", take, options);
@@ -55,12 +51,7 @@ function drawingsIn(data: DataTransfer | null): Blob[] {
 }
 
 /** One undo step, with the first layer's middle at `spot`. */
-async function place(
-  editor: Editor,
-  body: Blob,
-  page: string,
-  spot: { x: number; y: number },
-): Promise<void> {
+async function place(editor: Editor, body: Blob, page: string, spot: Point): Promise<void> {
   const { objects, warnings } = await api.post("/files/{id}/conversions", { id: editor.file.id, body });
   const [source, ...layers] = objects;
   const first = layers[0]?.props ?? {};

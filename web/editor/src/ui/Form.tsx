@@ -170,12 +170,3 @@ export function CopyField({ label, value }: { label: string; value: string }): R
     </div>
   );
 }
-
-/** For an action with no form around it: a failure becomes a notice that begins with `failure`. */
-export async function attempt(failure: string, action: () => Promise<unknown>): Promise<void> {
-  try {
-    await action();
-  } catch (error) {
-    notify(`${failure} ${describeError(error)}`);
-  }
-}

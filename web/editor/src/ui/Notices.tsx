@@ -1,6 +1,7 @@
 import { X } from "lucide-react";
 import type { ReactNode } from "react";
 import { create } from "zustand";
+import { describeError } from "../editor/words";
 
 interface NoticeAction {
   label: string;
@@ -23,6 +24,15 @@ export function notify(message: string, action?: NoticeAction): void {
   dismiss(message);
   const timer = action ? undefined : window.setTimeout(() => dismiss(message), SHOWN_MS);
   useNotices.setState((notices) => [...notices, { message, action, timer }].slice(-MOST), true);
+}
+
+/** For an action with no form around it: a failure becomes a notice that begins with `failure`. */
+export async function attempt(failure: string, action: () => Promise<unknown>): Promise<void> {
+  try {
+    await action();
+  } catch (error) {
+    notify(`${failure} ${describeError(error)}`);
+  }
 }
 
 function dismiss(message: string): void {

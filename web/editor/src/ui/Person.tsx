@@ -1,5 +1,6 @@
 import type { ReactNode } from "react";
 import { colorOf } from "../editor/presence";
+import { initialOf } from "../letters";
 
 interface Someone {
   id: string;
@@ -12,7 +13,7 @@ export function Face({ user }: { user: Pick<Someone, "id" | "name"> }): ReactNod
     <span
       className="face"
       style={{ background: colorOf(user) }}
-      data-initial={[...user.name.trim()][0]?.toUpperCase()}
+      data-initial={initialOf(user.name)}
       aria-hidden
     />
   );

@@ -9,7 +9,8 @@ import { useEditor } from "../../editor/context";
 import { Check, NumberField, Select } from "../../ui/Field";
 import { IconButton } from "../../ui/IconButton";
 import { BLEND_MODES } from "./blendModes";
-import { common, editEach, Section, type SectionProps } from "./shared";
+import { common, editEach, type SectionProps } from "./editing";
+import { Section } from "./Section";
 
 /** In the order of the fields: each corner's place in `cornerRadius`, and how far its icon is turned. */
 const CORNERS = [

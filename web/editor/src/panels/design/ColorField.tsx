@@ -4,7 +4,7 @@ import { HexAlphaColorPicker } from "react-colorful";
 import { alphaOf, fade } from "../../document/values";
 import { Field, NumberField } from "../../ui/Field";
 import { IconButton } from "../../ui/IconButton";
-import { Flyout } from "./shared";
+import { Flyout } from "./Flyout";
 
 declare global {
   interface Window {

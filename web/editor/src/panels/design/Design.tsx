@@ -9,10 +9,10 @@ import { useCanEdit, useEditor, useEditorState } from "../../editor/context";
 import { AlignButtons } from "../AlignButtons";
 import { Appearance } from "./Appearance";
 import { Effects } from "./Effects";
+import type { SectionProps } from "./editing";
 import { Geometry } from "./Geometry";
 import { PageDesign } from "./PageDesign";
 import { Paints } from "./Paints";
-import type { SectionProps } from "./shared";
 import { Typography } from "./Typography";
 import { useSelected } from "./useSelected";
 

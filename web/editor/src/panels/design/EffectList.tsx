@@ -4,8 +4,9 @@ import { asColor, asNumber, asString, type Fields } from "../../document/values"
 import { NumberField, Select } from "../../ui/Field";
 import { IconButton } from "../../ui/IconButton";
 import { ColorField } from "./ColorField";
+import { type ListRow, rowsOf, type Update } from "./editing";
+import { Flyout } from "./Flyout";
 import { RowButtons } from "./PaintList";
-import { Flyout, type ListRow, rowsOf, type Update } from "./shared";
 
 const TYPES = {
   dropShadow: "Drop shadow",

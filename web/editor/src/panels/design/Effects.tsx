@@ -6,7 +6,7 @@ import { asList } from "../../document/values";
 import { useEditor } from "../../editor/context";
 import { IconButton } from "../../ui/IconButton";
 import { EffectList, NEW_EFFECT } from "./EffectList";
-import { common, editEach, type SectionProps, type Update } from "./shared";
+import { common, editEach, type SectionProps, type Update } from "./editing";
 
 export function Effects({ layers }: SectionProps): ReactNode {
   const editor = useEditor();

@@ -7,8 +7,8 @@ import { asChoice, asFields, asNumber, type Fields } from "../../document/values
 import { calculate } from "../../ui/calculate";
 import { Field, NumberField, Select } from "../../ui/Field";
 import { IconButton } from "../../ui/IconButton";
+import { common } from "./editing";
 import { FontButton } from "./FontPicker";
-import { common } from "./shared";
 
 const WEIGHTS: Record<string, string> = {
   100: "Thin",

@@ -7,8 +7,8 @@ import { describeError } from "../../editor/words";
 import { loadTeamFont, refreshTeamFonts, useTeamFonts } from "../../scene/fonts";
 import { FileButton } from "../../ui/FileButton";
 import { matcher, SearchField } from "../../ui/SearchField";
+import { Flyout } from "./Flyout";
 import { isInstalled, uploadFont, useIsMissing } from "./fonts";
-import { Flyout } from "./shared";
 
 /** Offered where this computer has them. */
 const WIDESPREAD = ["Arial", "Courier New", "Georgia", "Helvetica", "Times New Roman", "Verdana"];

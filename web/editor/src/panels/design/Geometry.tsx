@@ -10,7 +10,8 @@ import { isLine } from "../../document/shapes";
 import { useEditor } from "../../editor/context";
 import { Check, NumberField } from "../../ui/Field";
 import { IconButton } from "../../ui/IconButton";
-import { common, editEach, Section, type SectionProps } from "./shared";
+import { common, editEach, type SectionProps } from "./editing";
+import { Section } from "./Section";
 
 /** Positions are shown in the nearest frame or the page: a group is no place of its own. */
 function spaceOf(model: Model, layer: Layer): string {

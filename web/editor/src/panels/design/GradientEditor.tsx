@@ -5,6 +5,7 @@ import { asString, fade } from "../../document/values";
 import { NumberField, Select } from "../../ui/Field";
 import { IconButton } from "../../ui/IconButton";
 import { ColorPicker, flat, swatchStyle, tintOf } from "./ColorField";
+import type { ListRow } from "./editing";
 import {
   type Axis,
   axisOf,
@@ -17,7 +18,6 @@ import {
   stopsOf,
   withAxis,
 } from "./gradient";
-import type { ListRow } from "./shared";
 
 /** Not diamond, which is drawn as radial. */
 const OFFERED = { linear: "Linear", radial: "Radial", angular: "Angular" };

@@ -6,7 +6,7 @@ import { useEditor } from "../../editor/context";
 import { NumberField, Select } from "../../ui/Field";
 import { FileButton } from "../../ui/FileButton";
 import { IconButton } from "../../ui/IconButton";
-import type { ListRow } from "./shared";
+import type { ListRow } from "./editing";
 
 const FITS = { fill: "Fill", fit: "Fit", crop: "Crop", tile: "Tile" };
 const WHOLE = [1, 0, 0, 1, 0, 0];

@@ -8,8 +8,9 @@ import { asColor } from "../../document/values";
 import { useEditor, useEditorState, useLayer } from "../../editor/context";
 import type { Editor } from "../../editor/editor";
 import { ColorField } from "./ColorField";
+import { editEach } from "./editing";
 import { MissingFonts } from "./FontPicker";
-import { editEach, Section } from "./shared";
+import { Section } from "./Section";
 
 /** Finding a page's fonts reads all its layers, so it waits for a pause. */
 const PAUSE_MS = 400;

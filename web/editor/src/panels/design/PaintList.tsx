@@ -6,10 +6,12 @@ import { Select } from "../../ui/Field";
 import { IconButton } from "../../ui/IconButton";
 import { BLEND_MODES } from "./blendModes";
 import { ColorPicker, flat, HexField, OpacityField, swatchStyle, type Tint } from "./ColorField";
+import { type ListRow, rowsOf, type Update } from "./editing";
+import { Flyout } from "./Flyout";
 import { GradientEditor } from "./GradientEditor";
 import { cssGradient, gradientFields, stopsOf } from "./gradient";
 import { MediaEditor, useMediaUrl } from "./MediaEditor";
-import { Flyout, type ListRow, rowsOf, Segments, type Update } from "./shared";
+import { Segments } from "./Segments";
 
 const KINDS = {
   solid: ["Solid", Square],

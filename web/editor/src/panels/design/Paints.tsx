@@ -7,8 +7,9 @@ import { asChoice, asList, asNumber, asString } from "../../document/values";
 import { useEditor } from "../../editor/context";
 import { NumberField, Select } from "../../ui/Field";
 import { IconButton } from "../../ui/IconButton";
+import { common, editEach, type SectionProps, type Update } from "./editing";
+import { Flyout } from "./Flyout";
 import { FURTHER_PAINT, PaintList } from "./PaintList";
-import { common, editEach, Flyout, type SectionProps, type Update } from "./shared";
 
 const KINDS = {
   fills: { title: "Fill", link: "fillStyle", first: { type: "solid", color: "#d9d9d9" } },

@@ -15,9 +15,10 @@ import { familyOf, readTypography } from "../../document/text";
 import type { Fields } from "../../document/values";
 import { useEditor } from "../../editor/context";
 import { Select } from "../../ui/Field";
+import { common, editEach, type SectionProps } from "./editing";
 import { FontFields } from "./FontFields";
 import { MissingFonts } from "./FontPicker";
-import { common, editEach, type SectionProps, Segments } from "./shared";
+import { Segments } from "./Segments";
 
 const ALIGNS = {
   left: ["Align text left", TextAlignStart],
