@@ -9,14 +9,18 @@ import { useFile, usePages } from "../src/react.js";
 import { Room } from "./support/room.js";
 import { ADMIN_KEY } from "./support/server.js";
 
-function mount<P, T>(useHook: (props: P) => T, first: P) {
+function Probe({ run }: { run(): void }) {
+  run();
+  return null;
+}
+
+function mount<P, T>(hook: (props: P) => T, first: P) {
   const window = new Window();
   vi.stubGlobal("window", window);
   const root = createRoot(window.document.createElement("div") as unknown as Element);
   onTestFinished(() => root.unmount());
   const renders: T[] = [];
-  const Probe = ({ props }: { props: P }) => void renders.push(useHook(props));
-  const render = (props: P) => root.render(createElement(Probe, { props }));
+  const render = (props: P) => root.render(createElement(Probe, { run: () => renders.push(hook(props)) }));
   render(first);
   return { renders, render };
 }

@@ -30,7 +30,8 @@ const MOST_VERSIONS: usize = 5_000;
 const MOST_WAITING_BYTES: u64 = 128 << 20;
 
 pub struct Contents {
-    pub versions: bool,
+    /// The newest first.
+    pub versions: Vec<artel_meta::Version>,
     pub comments: bool,
 }
 
@@ -52,8 +53,9 @@ pub fn all<T>(
 }
 
 /// An archive that could not be imported is refused before its first byte is sent.
-pub fn check_exportable(app: &App, file: &str) -> Result<()> {
-    check_versions(all(|paging| wait(app.meta.versions(file, &paging)))?.len())
+pub fn exportable_versions(app: &App, file: &str) -> Result<Vec<artel_meta::Version>> {
+    let versions = all(|paging| wait(app.meta.versions(file, &paging)))?;
+    check_versions(versions.len()).map(|()| versions)
 }
 
 fn check_versions(count: usize) -> Result<()> {
@@ -65,7 +67,7 @@ fn check_versions(count: usize) -> Result<()> {
     }
 }
 
-pub fn write(app: &App, file: &str, name: String, contents: &Contents, out: impl Write) -> Result<()> {
+pub fn write(app: &App, file: &str, name: String, contents: Contents, out: impl Write) -> Result<()> {
     let unsent = |error: std::io::Error| Problem::malformed(format!("the archive cannot be sent: {error}"));
     // An image is stored before anything names it, so the list comes second.
     let (present, images) = (wait(app.files.snapshot(file))?, wait(app.files.images(file))?);
@@ -82,15 +84,9 @@ pub fn write(app: &App, file: &str, name: String, contents: &Contents, out: impl
         Ok(writer.take_state())
     };
     let mut manifest = Manifest::new(name, add(present)?);
-    if contents.versions {
-        for version in all(|paging| wait(app.meta.versions(file, &paging)))?.into_iter().rev() {
-            let document = add(wait(app.files.version(file, &version.id))?)?;
-            manifest.versions.push(Version {
-                name: version.name,
-                created_at: version.created_at.unix_ms(),
-                document,
-            });
-        }
+    for artel_meta::Version { id, name, created_at, .. } in contents.versions.into_iter().rev() {
+        let document = add(wait(app.files.version(file, &id))?)?;
+        manifest.versions.push(Version { name, created_at: created_at.unix_ms(), document });
     }
     if contents.comments {
         for thread in all(|paging| wait(app.meta.threads(file, &paging)))? {

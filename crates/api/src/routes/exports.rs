@@ -146,23 +146,17 @@ impl Write for Pieces {
 }
 
 async fn stream_archive(app: App, on: OnFile<VIEW>, name: String, query: &ExportQuery) -> Result<Body> {
-    let contents =
-        archive::Contents { versions: query.versions == Some(true), comments: query.comments == Some(true) };
     let (turn, (sender, mut pieces)) = (app.readings.take_as(&on.caller).await?, mpsc::channel(2));
-    if contents.versions {
+    let mut contents = archive::Contents { versions: Vec::new(), comments: query.comments == Some(true) };
+    if query.versions == Some(true) {
         let (app, file) = (app.clone(), on.file().to_owned());
-        tokio::task::spawn_blocking(move || archive::check_exportable(&app, &file)).await??;
+        contents.versions =
+            tokio::task::spawn_blocking(move || archive::exportable_versions(&app, &file)).await??;
     }
     let footing = Footing::new(&app, &on.access.standing);
     let writing = tokio::task::spawn_blocking(move || {
         let _turn = turn;
-        archive::write(
-            &app,
-            on.file(),
-            name,
-            &contents,
-            BufWriter::with_capacity(PIECE_BYTES, Pieces(sender)),
-        )
+        archive::write(&app, on.file(), name, contents, BufWriter::with_capacity(PIECE_BYTES, Pieces(sender)))
     });
     let ending = stream::once(writing).filter_map(async |result| match result {
         Ok(Ok(())) => None,
