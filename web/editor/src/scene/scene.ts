@@ -47,7 +47,7 @@ export class Scene {
   #size: Size = { width: 0, height: 0 };
   #concealed: string | undefined;
   /** The page, once it has arrived with its components. */
-  #whole: string | undefined;
+  #arrived: string | undefined;
   #frame = 0;
   #movedAt = 0;
   #movedLayerAt = 0;
@@ -55,8 +55,8 @@ export class Scene {
   /** Since when the view has been waiting for nodes. */
   #unbuiltSince: number | undefined;
   #edited = false;
-  #hasPainted = false;
-  #wasWhole = false;
+  /** How far the page's first view has got. */
+  #firstView: "blank" | "begun" | "whole" = "blank";
 
   /** `onWhole` is called after each frame that leaves nothing in view to load or paint. */
   constructor(view: HTMLElement, file: ArtelFile, model: Model, onWhole: () => void) {
@@ -80,22 +80,22 @@ export class Scene {
 
   show(page: string | undefined): void {
     this.#build(page);
-    this.#whole = undefined;
+    this.#arrived = undefined;
     const arrived = (): void => {
-      if (this.#shown?.tree.root.layer.id === page) this.#whole = page;
+      if (this.#shown?.tree.root.layer.id === page) this.#arrived = page;
       this.#request();
     };
     if (page) this.#file.loadPage(page).then(arrived, arrived);
     this.#stage.setChildren(this.#stage.root, []);
     this.#surface.clear();
-    this.#hasPainted = this.#wasWhole = false;
+    this.#firstView = "blank";
     this.#request();
   }
 
   /** Sets the transform from the page to the screen, and the screen's size. */
   look(camera: Matrix, size: Size): void {
     // The first view of a page is no movement, and should appear as fast as it can.
-    if (this.#hasPainted) this.#movedAt = performance.now();
+    if (this.#firstView !== "blank") this.#movedAt = performance.now();
     this.#camera = camera;
     this.#size = size;
     this.#request();
@@ -173,7 +173,7 @@ export class Scene {
   #askForComponents({ lacking }: Tree): void {
     const ids = [...lacking].filter(isId);
     lacking.clear();
-    if (ids.length > 0 && this.#whole === undefined) this.#file.loadComponents(ids).catch(() => undefined);
+    if (ids.length > 0 && this.#arrived === undefined) this.#file.loadComponents(ids).catch(() => undefined);
   }
 
   #request(): void {
@@ -197,12 +197,12 @@ export class Scene {
     }
 
     const moving = start - this.#movedAt < REST_MS;
-    const budget = moving ? BUDGET.moving : this.#wasWhole ? BUDGET.resting : BUDGET.opening;
+    const budget = moving ? BUDGET.moving : this.#firstView === "whole" ? BUDGET.resting : BUDGET.opening;
     const view = transformed(grown(surface.bounds, 2), invert(surface.view));
     const unmeasured = tree.hasUnmeasured && this.#file.isLoaded(tree.root.layer.id);
     if (unmeasured && surface.isClean && !moving && !this.#edited)
       tree.measure(surface.view.a, start + MEASURING_MS);
-    builder.awaitsComponents = this.#whole === undefined;
+    builder.awaitsComponents = this.#arrived === undefined;
     builder.concealed = this.#concealed;
     const built = builder.build(view, surface.view.a, performance.now() + budget * BUILDING);
     this.#askForComponents(tree);
@@ -215,7 +215,7 @@ export class Scene {
         (area) => this.#stage.draw(surface.context, area, surface.view),
         (urgent) => cells++ === 0 || performance.now() - start < (urgent && moving ? BUDGET.edit : budget),
       );
-      this.#hasPainted = true;
+      if (this.#firstView === "blank") this.#firstView = "begun";
     }
 
     const painted = built && surface.isClean && !builder.hasSprites;
@@ -223,7 +223,7 @@ export class Scene {
     const measuring = tree.hasUnmeasured && this.#file.isLoaded(tree.root.layer.id);
     if (!painted || tree.isBehind || measuring) this.#frame = requestAnimationFrame(this.#draw);
     if (painted && builder.awaited === 0 && this.#file.isLoaded(tree.root.layer.id)) {
-      this.#wasWhole = true;
+      this.#firstView = "whole";
       this.#onWhole();
     }
     // For tests and benchmarks: all that is in view has been painted, but for so many instances.
