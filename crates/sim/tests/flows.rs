@@ -372,3 +372,26 @@ fn some_seeds_pass() {
 fn a_restore_that_the_owner_would_cut_short_is_not_sent() {
     assert!(simulate(10_417, 500, false).tally.of(Event::SavedBatch) > 0);
 }
+
+#[test]
+fn a_crowds_changes_are_written_once_a_tick() {
+    let writes_in_a_second = |crowd| {
+        let mut setup = Setup::calm(5);
+        (setup.owner.crowd, setup.owner.broadcast) = (crowd, Broadcast::Saved);
+        let (mut world, page) = start(setup);
+        let shape = frame(&mut world, A, page, 0);
+        world.settle();
+        let mut saved = Vec::new();
+        for step in 1..=100 {
+            set(&mut world, step % 5, shape, json!({"x": step}));
+            world.pass_time(10);
+            while world.make_moves(100) > 0 {}
+            saved.push(world.saved_file().origin_of(shape));
+        }
+        finish(&mut world);
+        saved.dedup();
+        saved.len()
+    };
+    assert_eq!(writes_in_a_second(5), 100);
+    assert_eq!(writes_in_a_second(4), 21);
+}

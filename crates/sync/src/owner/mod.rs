@@ -46,7 +46,7 @@ pub struct OwnerConfig {
     pub idle_ms: u64,
     /// A page that nobody has edited for this long is dropped from memory.
     pub cold_ms: u64,
-    /// With more people than this, frames go out once a tick.
+    /// With more people than this, changes are written and sent once a tick.
     pub crowd: usize,
 }
 

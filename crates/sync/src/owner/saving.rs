@@ -8,7 +8,7 @@ use bytes::Bytes;
 use prost::Message;
 
 use super::{Broadcast, Owner, OwnerOutput, StorageError};
-use crate::tick::next_tick;
+use crate::tick::{next_tick, next_write};
 
 const RETRY_MS: u64 = 500;
 
@@ -46,7 +46,8 @@ pub(super) struct Saving {
     writing: Option<u64>,
     failing: bool,
     next_write_at: u64,
-    next_frame_at: u64,
+    /// The tick that a crowd's news is waiting for.
+    frame_at: Option<u64>,
 }
 
 impl Saving {
@@ -54,7 +55,7 @@ impl Saving {
         Saving {
             saved,
             retired: saved,
-            next_frame_at: 0,
+            frame_at: None,
             bytes: 0,
             reported: Status { saved, failing: false },
             unsaved: VecDeque::new(),
@@ -131,11 +132,12 @@ impl Owner {
 
     /// One write at a time. Whatever is sequenced meanwhile goes in the next.
     pub(super) fn start_write(&mut self, now_ms: u64) -> Option<u64> {
+        let is_early = self.config.broadcast == Broadcast::Early;
+        let may_linger = (is_early || self.is_crowded()) && !self.closing;
         let saving = &mut self.saving;
         if saving.writing.is_some() || saving.sequenced() == saving.saved {
             return None;
         }
-        let may_linger = self.config.broadcast == Broadcast::Early && !self.closing;
         if now_ms < saving.next_write_at
             && (saving.failing || (may_linger && saving.bytes < self.config.inline_bytes))
         {
@@ -147,17 +149,27 @@ impl Owner {
             entries.push(unsaved.entry.clone());
         }
         saving.writing = entries.last().map(|entry| entry.seq);
-        saving.next_write_at = now_ms + self.config.early_write_ms;
+        saving.next_write_at =
+            if is_early { now_ms + self.config.early_write_ms } else { next_write(now_ms) };
         self.outputs.push_back(OwnerOutput::Write { blobs, entries });
         None
     }
 
-    /// A crowd gets one frame a tick, since each costs a write to every socket. Returns when the next is due.
+    fn is_crowded(&self) -> bool {
+        self.members.len() > self.config.crowd
+    }
+
+    /// A crowd gets frames only on a tick, where they share presence's write to each socket. Returns when
+    /// the next is due.
     pub(super) fn announce(&mut self, now_ms: u64) -> Option<u64> {
         let status = Status { saved: self.saving.saved, failing: self.saving.failing };
-        if self.members.len() > self.config.crowd && now_ms < self.saving.next_frame_at {
-            return Some(self.saving.next_frame_at);
+        let has_news = self.saving.reported != status
+            || (self.config.broadcast == Broadcast::Early
+                && self.announced.mark.seq < self.saving.sequenced());
+        if self.is_crowded() && has_news && now_ms < *self.saving.frame_at.get_or_insert(next_tick(now_ms)) {
+            return self.saving.frame_at;
         }
+        self.saving.frame_at = None;
         loop {
             let mut entries = Vec::new();
             for Unsaved { entry, blob, .. } in
@@ -179,7 +191,7 @@ impl Owner {
                 self.retire(now_ms);
                 return None;
             }
-            (self.saving.reported, self.saving.next_frame_at) = (status, next_tick(now_ms));
+            self.saving.reported = status;
             self.send_frame(entries, None);
         }
     }

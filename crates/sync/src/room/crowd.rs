@@ -85,8 +85,10 @@ impl Crowd {
             Tick::Same(message) => return Some(message.clone()),
             Tick::Parts { for_all, by_session } => (for_all, by_session),
         };
-        let near = self.near.get(&viewer).into_iter().flatten().filter_map(|session| by_session.get(session));
-        let parts: Vec<&Vec<u8>> = [for_all].into_iter().chain(near).collect();
+        let near = self.near.get(&viewer).map_or(&[][..], Vec::as_slice);
+        let mut parts = Vec::with_capacity(near.len() + 1);
+        parts.push(for_all);
+        parts.extend(near.iter().filter_map(|session| by_session.get(session)));
         let length = Some(parts.iter().map(|part| part.len()).sum::<usize>()).filter(|&length| length > 0)?;
         let mut message = Vec::with_capacity(length + 8);
         encoding::encode_key(PRESENCE_FIELD, encoding::WireType::LengthDelimited, &mut message);
@@ -151,12 +153,14 @@ impl<'a> Spot<'a> {
             (in_reach && other.session != self.session && other.page == self.page)
                 .then_some((dx * dx + dy * dy, other.session))
         };
-        let mut near: Vec<(f64, u32)> = everyone.iter().filter_map(distance).collect();
+        let mut near = Vec::with_capacity(everyone.len());
+        near.extend(everyone.iter().filter_map(distance));
         if near.len() > most {
             near.select_nth_unstable_by(most, |a, b| a.0.total_cmp(&b.0));
         }
-        let near = near.into_iter().take(most).map(|(_, session)| session);
-        near.filter(|&session| Some(session) != self.following).chain(self.following).collect()
+        let mut chosen: Vec<u32> = near.iter().take(most).map(|&(_, session)| session).collect();
+        chosen.extend(self.following.filter(|followed| !chosen.contains(followed)));
+        chosen
     }
 }
 
