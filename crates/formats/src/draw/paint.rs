@@ -13,7 +13,7 @@ use serde_json::Value as Json;
 use super::{
     Purpose,
     layer::bounded,
-    scene::{Scene, area_attributes},
+    scene::{Scene, THUMBNAIL_LAYER_BYTES, area_attributes},
     shape::Region,
     xml::{Color, Picture, Placed, blending, put},
 };
@@ -183,7 +183,8 @@ impl Scene<'_> {
     fn load(&mut self, hash: Hash) -> Option<Picture> {
         // A thumbnail does without an image rather than without the layers after it.
         let is_thumbnail = matches!(self.purpose, Purpose::Thumbnail { .. });
-        let has_room = |scene: &Scene<'_>, bytes: usize| !is_thumbnail || bytes + (16 << 20) < scene.room();
+        let has_room =
+            |scene: &Scene<'_>, bytes: usize| !is_thumbnail || bytes + THUMBNAIL_LAYER_BYTES < scene.room();
         let bytes = (self.spend(64 << 10) && has_room(self, 0)).then(|| (self.drawing.images)(hash))??;
         (has_room(self, bytes.len()) && self.spend(bytes.len())).then_some(())?;
         let media_type = infer::get(&bytes)?.mime_type();

@@ -18,6 +18,10 @@ const PAGE_GAP: f32 = 200.0;
 /// In a thumbnail's pixels.
 const SMALLEST: f32 = 0.75;
 
+/// Images are drawn only while this much is left for the layers.
+pub(super) const THUMBNAIL_LAYER_BYTES: usize = 12 << 20;
+const THUMBNAIL_IMAGE_BYTES: usize = 8 << 20;
+
 pub(super) struct Scene<'a> {
     pub drawing: &'a Drawing<'a>,
     pub purpose: Purpose,
@@ -35,7 +39,9 @@ impl<'a> Scene<'a> {
         let (layers_left, bytes_left) = match purpose {
             Purpose::File => (1_000_000, 512 << 20),
             Purpose::Pixels => (200_000, 256 << 20),
-            Purpose::Thumbnail { is_plain: false, .. } => (20_000, 16 << 20),
+            Purpose::Thumbnail { is_plain: false, .. } => {
+                (20_000, THUMBNAIL_LAYER_BYTES + THUMBNAIL_IMAGE_BYTES)
+            }
             Purpose::Thumbnail { is_plain: true, .. } => (2_000, 4 << 20),
         };
         let mut scene = Scene {

@@ -166,3 +166,12 @@ fn text_and_names_stay_text_and_malformed_properties_do_no_harm() {
     assert!(matches!(draw(&imported, |drawing| drawing.png(Some(16.0))), Err(DrawError::TooManyPixels(..))));
     draw(&imported, |drawing| drawing.thumbnail()).unwrap();
 }
+
+#[test]
+fn a_thumbnail_shows_images() {
+    let photo = format!("data:image/png;base64,{}", BASE64_STANDARD.encode(card::photo()));
+    let imported = try_import(svg(&format!(r#"<image width="96" height="54" href="{photo}"/>"#)).into());
+    let png = draw(&imported.unwrap(), |drawing| drawing.thumbnail()).unwrap();
+    let is_sun = |pixel: &[u8]| pixel == [0xff, 0xd6, 0x5a, 0xff];
+    assert!(Pixmap::decode_png(&png).unwrap().data().chunks(4).any(is_sun));
+}
