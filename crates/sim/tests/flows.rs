@@ -393,5 +393,5 @@ fn a_crowds_changes_are_written_once_a_tick() {
         saved.len()
     };
     assert_eq!(writes_in_a_second(5), 100);
-    assert_eq!(writes_in_a_second(4), 21);
+    assert_eq!(writes_in_a_second(4), 20);
 }

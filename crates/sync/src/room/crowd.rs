@@ -177,3 +177,63 @@ struct Viewport {
     width: f64,
     height: f64,
 }
+
+#[cfg(test)]
+mod tests {
+    use artel_protocol::{Property, ServerMessage, User};
+    use serde_json::{Value, json};
+
+    use super::*;
+
+    const VIEWER: u32 = 100;
+    /// With the fifth more, six.
+    const MOST_NEAR: usize = 5;
+
+    fn peer(session: u32, user: Option<User>, state: Value) -> Peer {
+        let prop = |(key, value): (&String, &Value)| Property::new(key, rmp_serde::to_vec(value).unwrap());
+        Peer { session, user, props: state.as_object().unwrap().iter().map(prop).collect() }
+    }
+
+    /// Twenty people stand in a row, 100 apart, and all move. Gives those of whom the viewer hears.
+    fn heard(viewer: Value, at_ms: u64) -> Vec<u32> {
+        let moves = |user: Option<User>, y: u64| {
+            let state = |session| json!({"page": "0:1", "cursor": {"x": session * 100, "y": y}});
+            let peers = (1..=20).map(|session| peer(session, user.clone(), state(session))).collect();
+            PresenceFrame { peers, ..PresenceFrame::default() }
+        };
+        let (mut crowd, mut first) = (Crowd::default(), moves(Some(User::default()), 0));
+        first.peers.push(peer(VIEWER, Some(User::default()), viewer));
+        crowd.take_frame(first, MOST_NEAR, 0);
+        let tick = crowd.take_frame(moves(None, 1), MOST_NEAR, at_ms);
+        let message = crowd.message_for(VIEWER, &tick).unwrap_or_default();
+        let Some(Kind::Presence(frame)) = ServerMessage::decode(message).unwrap().kind else { return vec![] };
+        let mut sessions = Vec::from_iter(frame.peers.iter().map(|peer| peer.session));
+        sessions.sort_unstable();
+        sessions
+    }
+
+    fn viewing(page: &str, x: u32, width: u32) -> Value {
+        json!({"page": page, "viewport": {"x": x, "y": 0, "width": width, "height": 100}})
+    }
+
+    #[test]
+    fn a_viewer_hears_at_once_of_those_nearest_to_its_viewport() {
+        assert_eq!(heard(viewing("0:1", 900, 200), 50), [9, 10, 11]);
+        assert_eq!(heard(viewing("0:1", 0, 2100), 50), [8, 9, 10, 11, 12, 13]);
+        assert_eq!(heard(viewing("0:2", 900, 200), 50), [0; 0]);
+    }
+
+    #[test]
+    fn a_viewer_hears_once_of_whom_it_follows_wherever_they_are() {
+        for (followed, expected) in [("20", vec![9, 10, 11, 20]), ("10", vec![9, 10, 11])] {
+            let mut viewer = viewing("0:1", 900, 200);
+            viewer["following"] = followed.into();
+            assert_eq!(heard(viewer, 50), expected);
+        }
+    }
+
+    #[test]
+    fn a_viewer_hears_of_everyone_in_the_digest() {
+        assert_eq!(heard(viewing("0:2", 900, 200), DIGEST_MS), Vec::from_iter(1..=20));
+    }
+}
