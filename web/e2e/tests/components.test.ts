@@ -100,6 +100,22 @@ test("a component is made, placed, overridden by two people, changed, reset and 
   expect((await ofType(ada, "text")).map(({ props }) => props.text)).toEqual(["Go", "Buy now"]);
 });
 
+test("components are combined as variants, which cannot then be grouped", async () => {
+  await seedButton("component", "Button/Loud", [60, 60], "#ff0000");
+  await seedButton("component", "Button/Quiet", [300, 60], "#888888");
+  await ada.row("Button/Loud").click();
+  await ada.row("Button/Quiet").click({ modifiers: ["Shift"] });
+  await press(ada, "Combine as variants");
+  const combined = "Button(Variant=Loud(Label, Dot), Variant=Quiet(Label, Dot))";
+  expect(await ada.tree()).toBe(combined);
+  await everyoneSees([305, 65], "#888888");
+
+  await ada.row("Button").click();
+  await ada.press("Enter", "Mod+g");
+  await ada.page.getByText("Variants stay directly in their set").waitFor();
+  expect(await ada.tree()).toBe(combined);
+});
+
 test("overrides survive a change of variant and a swap, and nested instances follow", async () => {
   await seedButton("component", "Button", [60, 60], "#ff0000");
   await seedButton("component", "Chip", [300, 60], "#ff00ff");

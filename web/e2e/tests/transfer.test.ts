@@ -23,6 +23,8 @@ test("pasted SVG becomes layers, a selection downloads, and the file list shows 
   const download = tab.page.waitForEvent("download");
   await tab.page.getByRole("button", { name: "Download" }).click();
   expect(await readFile(await (await download).path(), "utf8")).toContain('width="30" height="20"');
+  const selected = await tab.page.evaluate(() => window.artel.editor.selected[0]?.name);
+  expect((await download).suggestedFilename()).toBe(`${selected}.svg`);
 
   const home = await person.visit("/");
   await home.locator(".thumbnail[data-loaded]").waitFor();

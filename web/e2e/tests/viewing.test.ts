@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import type { Tab } from "../harness/tab";
+import { Tab } from "../harness/tab";
 import { useWorld } from "../harness/world";
 
 const world = useWorld();
@@ -72,4 +72,33 @@ test("a pasted image is drawn at once, and for others at the size that they need
   refusing = false;
   await expect.poll(() => ben.colorAt(spot)).toBe("#ff0000");
   expect(asked.filter((path) => !path.endsWith("/512"))).toEqual([]);
+});
+
+test("a large page shows its progress, and can be looked at while it arrives", async () => {
+  const { id } = await world.server.api<{ id: string }>("POST", "/generated-files", {
+    bytes: 4 << 20,
+    pages: 1,
+  });
+  const person = await world.person("Ada");
+  await world.share(id, person);
+  const rest = Promise.withResolvers<void>();
+  type Ticket = { prefetch: { chunks: string[] } };
+  const { prefetch } = await world.server.api<Ticket>("POST", `/files/${id}/open`, { prefetch: "" });
+  await person.context.route(new RegExp(`${prefetch.chunks[4]}`), async (route) => {
+    await rest.promise;
+    await route.continue();
+  });
+  const tab = new Tab(await person.visit(`/files/${id}`));
+  await tab.page.getByText("You can look around now").waitFor();
+  const bar = tab.page.getByRole("progressbar", { name: "Loading the page" });
+  await expect.poll(async () => Number(await bar.getAttribute("value"))).toBeGreaterThan(0);
+  expect(Number(await bar.getAttribute("value"))).toBeLessThan(1);
+  const [before] = await tab.onScreen([0, 0]);
+  await tab.page.mouse.move(640, 400);
+  await tab.page.mouse.wheel(100, 0);
+  await expect.poll(async () => (await tab.onScreen([0, 0]))[0]).toBe(before - 100);
+
+  rest.resolve();
+  await tab.ready();
+  await bar.waitFor({ state: "detached" });
 });

@@ -1,8 +1,10 @@
 import type { PropsInput, Transaction } from "@artel/client";
+import { isVariant } from "../components/variants";
 import { around, corners, invert, multiply, round } from "../document/geometry";
 import type { Layer } from "../document/layer";
 import type { Model } from "../document/model";
 import type { Editor } from "../editor/editor";
+import { notify } from "../ui/Notices";
 import { freshName } from "./names";
 import { reparent } from "./transform";
 
@@ -11,7 +13,9 @@ export function group(editor: Editor, type: "group" | "frame"): void {
   const layers = model.inPaintOrder(editor.stored);
   const front = layers.at(-1);
   if (!front) return;
-  editor.create((tx) => wrap(tx, model, layers, { type, name: freshName(model, front.parent, type) }));
+  if (layers.some((layer) => isVariant(model, layer)))
+    notify("Variants stay directly in their set, and cannot be grouped.");
+  else editor.create((tx) => wrap(tx, model, layers, { type, name: freshName(model, front.parent, type) }));
 }
 
 /** Makes a layer around these, in the place of the frontmost. */

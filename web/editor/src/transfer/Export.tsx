@@ -72,7 +72,7 @@ function Choice({ label, options, ...select }: ChoiceProps): ReactNode {
   );
 }
 
-async function download({ file, state }: Editor, value: FormValues): Promise<void> {
+async function download({ file, state, selected }: Editor, value: FormValues): Promise<void> {
   if (file.status !== "online") throw new Error("Exports are made by the server, which cannot be reached.");
   // The server exports what is saved.
   await file.saved();
@@ -85,8 +85,9 @@ async function download({ file, state }: Editor, value: FormValues): Promise<voi
     if (extras === extra || extras === "all") query.set(extra, "true");
   }
   const url = `/api/v1/files/${encodeURIComponent(file.id)}/${format === "json" ? "document" : "export"}?${query}`;
+  const name = (part === "selection" && selected.length === 1 && selected[0]?.name) || file.name;
   // A picture can be refused, and the reason belongs in the dialog. The others are streamed to disk.
-  saveAs(`${file.name}.${format}`, format === "png" || format === "svg" ? await fetchPicture(url) : url);
+  saveAs(`${name}.${format}`, format === "png" || format === "svg" ? await fetchPicture(url) : url);
 }
 
 async function fetchPicture(url: string): Promise<Blob> {
