@@ -81,11 +81,14 @@ test("a large page shows its progress, and can be looked at while it arrives", a
   });
   const person = await world.person("Ada");
   await world.share(id, person);
-  const rest = Promise.withResolvers<void>();
+  let release = (): void => undefined;
+  const released = new Promise<void>((resolve) => {
+    release = resolve;
+  });
   type Ticket = { prefetch: { chunks: string[] } };
   const { prefetch } = await world.server.api<Ticket>("POST", `/files/${id}/open`, { prefetch: "" });
   await person.context.route(new RegExp(`${prefetch.chunks[4]}`), async (route) => {
-    await rest.promise;
+    await released;
     await route.continue();
   });
   const tab = new Tab(await person.visit(`/files/${id}`));
@@ -93,12 +96,13 @@ test("a large page shows its progress, and can be looked at while it arrives", a
   const bar = tab.page.getByRole("progressbar", { name: "Loading the page" });
   await expect.poll(async () => Number(await bar.getAttribute("value"))).toBeGreaterThan(0);
   expect(Number(await bar.getAttribute("value"))).toBeLessThan(1);
+  await tab.page.locator('.canvas canvas[data-painted="true"]').waitFor();
   const [before] = await tab.onScreen([0, 0]);
   await tab.page.mouse.move(640, 400);
   await tab.page.mouse.wheel(100, 0);
   await expect.poll(async () => (await tab.onScreen([0, 0]))[0]).toBe(before - 100);
 
-  rest.resolve();
+  release();
   await tab.ready();
   await bar.waitFor({ state: "detached" });
 });

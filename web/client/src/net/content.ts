@@ -32,8 +32,8 @@ export class Content {
   /** Why a page, or the library under `undefined`, has not loaded. They are tried again until they do. */
   readonly errors = new Map<ObjectId | undefined, unknown>();
   private readonly requests = new Map<PageRequest, Deferred<void>>();
-  /** Large pages of which the first chunks are shown. */
-  private readonly begun = new Set<ObjectId>();
+  /** The pages of which some chunks have arrived. Those of a large one are shown. */
+  private readonly begun = new Map<ObjectId, { fraction: number; isShown: boolean }>();
   private readonly components: Components;
   private failures = 0;
 
@@ -55,6 +55,8 @@ export class Content {
     const waiter = deferred<void>();
     this.requests.set(request, waiter);
     if (request.page) this.client.wantPage(request.page);
+    const begun = this.begun.get(request.page ?? "");
+    if (begun && request.onProgress) call(request.onProgress, begun.fraction);
     this.owner.updated();
     return waiter.promise;
   }
@@ -97,7 +99,7 @@ export class Content {
       } else if (this.errors.has(page) && !(page && isLoaded) && !this.owner.isReachable()) {
         waiter.reject(this.errors.get(page));
       } else if (isLoaded && (page ? hasLibrary : !components.isBuilding)) waiter.resolve();
-      else if (request.partly && page && this.begun.has(page)) waiter.resolve();
+      else if (request.partly && page && this.begun.get(page)?.isShown) waiter.resolve();
       else continue;
       this.requests.delete(request);
     }
@@ -119,7 +121,7 @@ export class Content {
       bytes += list[count++]?.bytes ?? 0;
       // The components are then fetched beside the rest of the page.
       if (isShown && isEager) shown.library.want(chunk.references);
-      if (isLarge) this.begun.add(page);
+      this.begun.set(page, { fraction: bytes / total, isShown: isLarge });
       this.owner.updated();
       for (const { page: wanted, onProgress } of this.requests.keys()) {
         if (wanted === page && onProgress) call(onProgress, bytes / total);
