@@ -32,8 +32,9 @@ use crate::{
 #[global_allocator]
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
-/// A thread keeps the memory that was freed on it until it ends.
-const IDLE_THREAD_LIFE: Duration = Duration::from_secs(2);
+/// A thread keeps megabytes of freed memory until it ends. Idle ones get work in turn, so with a longer life
+/// one steady job would keep all those of a burst.
+const IDLE_THREAD_LIFE: Duration = Duration::from_millis(15);
 
 #[derive(Parser)]
 #[command(name = "artel", version, about, args_conflicts_with_subcommands = true)]

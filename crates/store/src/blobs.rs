@@ -102,7 +102,7 @@ impl Blobs {
         off_thread(move || {
             let content = match shelf {
                 Shelf::Assets => Some(stored),
-                _ => zstd::decode_all(&stored[..]).ok().map(Bytes::from),
+                _ => unpack(&stored),
             };
             let content = content.filter(|content| Hash::of(content) == hash);
             Ok(content.ok_or_else(|| Damaged(format!("blob {hash} does not match its hash")))?)
@@ -154,6 +154,15 @@ pub(crate) fn shelf_path(file: &str, shelf: Shelf) -> Path {
 
 pub(crate) fn path(file: &str, shelf: Shelf, hash: Hash) -> Path {
     shelf_path(file, shelf).join(hash.to_string())
+}
+
+/// Into a buffer of the size that the frame states. One that grows would take several times as much memory.
+fn unpack(frame: &[u8]) -> Option<Bytes> {
+    let size = zstd::zstd_safe::get_frame_content_size(frame).ok()??;
+    let mut content = Vec::new();
+    content.try_reserve_exact(size.try_into().ok()?).ok()?;
+    zstd::zstd_safe::decompress(&mut content, frame).ok()?;
+    Some(content.into())
 }
 
 pub(crate) fn failed(cause: impl std::error::Error + Send + Sync + 'static) -> Error {
