@@ -1,6 +1,5 @@
 import { call } from "../emitter.js";
-import type { ArtelError } from "../error.js";
-import { isDenial } from "../error.js";
+import { type ArtelError, isDenial } from "../error.js";
 import { delayAfter } from "../net/backoff.js";
 import { type Timer, within } from "../time.js";
 import { asArtelError, type Stream, type Watcher } from "./stream.js";

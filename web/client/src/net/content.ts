@@ -121,10 +121,11 @@ export class Content {
       bytes += list[count++]?.bytes ?? 0;
       // The components are then fetched beside the rest of the page.
       if (isShown && isEager) shown.library.want(chunk.references);
-      this.begun.set(page, { fraction: bytes / total, isShown: isLarge });
+      const fraction = bytes / total;
+      this.begun.set(page, { fraction, isShown: isLarge });
       this.owner.updated();
       for (const { page: wanted, onProgress } of this.requests.keys()) {
-        if (wanted === page && onProgress) call(onProgress, bytes / total);
+        if (wanted === page && onProgress) call(onProgress, fraction);
       }
     }
     return !isEager;

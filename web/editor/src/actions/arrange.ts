@@ -18,15 +18,14 @@ export function group(editor: Editor, type: "group" | "frame"): void {
   else editor.create((tx) => wrap(tx, model, layers, { type, name: freshName(model, front.parent, type) }));
 }
 
-/** Makes a layer around these, in the place of the frontmost. */
+/** Makes a layer around these, which are back to front, in the place of the last. */
 export function wrap(
   tx: Transaction,
   model: Model,
-  held: readonly Layer[],
+  layers: readonly Layer[],
   props: PropsInput,
   margin = 0,
 ): string {
-  const layers = model.inPaintOrder(held);
   const { id: front = "", parent = "" } = layers.at(-1) ?? {};
   const toParent = invert(model.toPage(parent));
   const { x, y, width, height } = around(

@@ -31,7 +31,7 @@ export function createComponent(editor: Editor): void {
   const name = only?.name ?? freshName(model, first.parent, "component");
   editor.create((tx) => {
     const replaced = only && (only.type === "frame" || only.type === "group") ? only : undefined;
-    if (!replaced) return wrap(tx, model, selected, { type: "component", name });
+    if (!replaced) return wrap(tx, model, model.inPaintOrder(selected), { type: "component", name });
     const box = model.box(replaced);
     const { x, y } = apply(replaced.matrix, box);
     const place = { x: round(x), y: round(y), width: round(box.width), height: round(box.height) };
@@ -73,7 +73,7 @@ function combine(tx: Transaction, model: Model, components: readonly Layer[]): s
   const stems = new Set(components.map(({ name }) => name.split("/")[0]?.trim()));
   const stem = stems.size === 1 ? [...stems][0] : undefined;
   const name = stem ?? freshName(model, components[0]?.parent ?? "", "component");
-  const set = wrap(tx, model, components, { ...SET_LOOK, name }, GAP);
+  const set = wrap(tx, model, model.inPaintOrder(components), { ...SET_LOOK, name }, GAP);
   const used = new Set<string>();
   for (const { id, name: full } of model.children(set)) {
     const value = unused((stem ? full.split("/").slice(1).join("/").trim() : full) || "Default", used);
